@@ -1,0 +1,52 @@
+# A thin front for CMake. CONTRIBUTING.md describes the targets.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+# Debian's pytest is installed for the system's Python, which need not be the first on PATH.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PYTEST = FRAMEWHY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
+CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
+	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all framewhy demo test-build test test-full bench windows clean
+
+all: $(BUILD)/CMakeCache.txt
+	@$(COMPILE)
+
+framewhy: $(BUILD)/CMakeCache.txt
+	@$(COMPILE) --target framewhy
+
+$(BUILD)/CMakeCache.txt:
+	@$(CONFIGURE) >/dev/null || { rm -f $@; exit 1; }
+
+demo:
+	@scripts/install-packages build demo
+	@$(MAKE) --no-print-directory all
+	@FRAMEWHY_BUILD=$(abspath $(BUILD)) scripts/demo
+
+test-build:
+	@scripts/install-packages build demo test
+	@grep -qs '^FRAMEWHY_TESTS:BOOL=ON' $(BUILD)/CMakeCache.txt || \
+		$(CONFIGURE) -DFRAMEWHY_TESTS=ON >/dev/null
+	@$(COMPILE)
+
+test: test-build
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	$(PYTEST) tests/e2e
+
+test-full: test
+	@scripts/install-packages full
+	$(PYTEST) tests/full
+
+bench: test-build
+	@scripts/install-packages bench
+	@status=0; for script in bench/bench_$(or $(ONLY),*).py; do \
+		FRAMEWHY_BUILD=$(abspath $(BUILD)) $(PYTHON) $$script || status=1; done; exit $$status
+
+windows:
+	@scripts/build-windows
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,27 @@
+# framewhy_core holds everything but main and the probe, so that unit tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
+list(FILTER sources EXCLUDE REGEX "^src/probe/|^src/cli/main\\.c$")
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "^src/record/|_linux\\.c$")
+else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.c$")
+endif()
+
+add_library(framewhy_core STATIC ${sources})
+target_include_directories(framewhy_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(framewhy_core PUBLIC framewhy_libraries framewhy_warnings)
+target_compile_definitions(framewhy_core PUBLIC FW_VERSION="${PROJECT_VERSION}")
+if(WIN32)
+    target_compile_definitions(framewhy_core PUBLIC __USE_MINGW_ANSI_STDIO=1)
+else()
+    target_compile_definitions(framewhy_core PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
+endif()
+if(FRAMEWHY_SANITIZE)
+    target_compile_options(framewhy_core PUBLIC
+        -fsanitize=${FRAMEWHY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(framewhy_core PUBLIC -fsanitize=${FRAMEWHY_SANITIZE})
+endif()
+
+add_executable(framewhy src/cli/main.c)
+target_link_libraries(framewhy PRIVATE framewhy_core)
+set_target_properties(framewhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,0 +1,17 @@
+/* limits.h: where input is refused. Each is far above what real files need: see docs/limits.md. */
+#ifndef FW_BASE_LIMITS_H
+#define FW_BASE_LIMITS_H
+
+enum {
+    FW_MAX_LINE_BYTES = 16 * 1024 * 1024,  /* A line of a table or log. JSON lines have no limit. */
+    FW_MAX_STRING_BYTES = 4 * 1024 * 1024, /* One JSON or XML string. */
+    FW_MAX_NESTING = 256,                  /* JSON and XML. */
+    FW_MAX_MARKER_DEPTH = 4096,            /* Zones or markers open at once on one track. */
+    FW_MAX_STACK_DEPTH = 1024,
+    FW_MAX_THREADS = 1000000,
+    FW_MAX_DECOMPRESSION_RATIO = 500, /* Applies once the output passes the next limit. */
+    FW_DECOMPRESSION_GRACE_BYTES = 64 * 1024 * 1024,
+    FW_MAX_PATTERN_STEPS = 2000000, /* Backtracking in one match. */
+};
+
+#endif

@@ -1,0 +1,165 @@
+#include "model/capture.h"
+
+#include <stdarg.h>
+
+#include "base/buffer.h"
+#include "model/timeline_index.h"
+
+struct fw_capture *fw_capture_new(void)
+{
+    struct fw_capture *capture = fw_alloc(1, sizeof *capture);
+    capture->frame_thread = FW_NO_THREAD;
+    capture->dropped_frames = capture->generated_frames = -1;
+    capture->displayed_fps = NAN;
+    capture->detail_error = fw_alloc(1, sizeof *capture->detail_error);
+    return capture;
+}
+
+void fw_capture_free(struct fw_capture *capture)
+{
+    if (!capture)
+        return;
+    if (capture->source.close)
+        capture->source.close(capture->source.context);
+    FW_EACH (counter, capture->counters)
+        FW_RELEASE(counter->points);
+    FW_RELEASE(capture->counters);
+    FW_RELEASE(capture->threads);
+    FW_RELEASE(capture->queues);
+    FW_RELEASE(capture->other_frame_zones);
+    FW_RELEASE(capture->missing);
+    FW_RELEASE(capture->warnings);
+    fw_strings_release(&capture->strings);
+    fw_stacks_release(&capture->stacks);
+    fw_frames_release(&capture->frames);
+    fw_timeline_release(&capture->timeline);
+    fw_timeline_index_free(capture->index);
+    free(capture->detail_error);
+    free(capture);
+}
+
+static void widen(struct fw_capture *capture, int64_t start_ns, int64_t end_ns)
+{
+    bool unset = capture->start_ns == 0 && capture->end_ns == 0;
+    capture->start_ns = unset ? start_ns : fw_min_i64(capture->start_ns, start_ns);
+    capture->end_ns = unset ? end_ns : fw_max_i64(capture->end_ns, end_ns);
+}
+
+static int compare_points(const void *left, const void *right)
+{
+    const struct fw_counter_point *a = left, *b = right;
+    return FW_COMPARE(a->time_ns, b->time_ns);
+}
+
+void fw_capture_finish(struct fw_capture *capture)
+{
+    struct fw_timeline *timeline = &capture->timeline;
+    const struct fw_frames *frames = &capture->frames;
+    fw_timeline_sort(timeline);
+    fw_timeline_index_free(capture->index);
+    capture->index = fw_timeline_index_new(timeline);
+    FW_EACH (counter, capture->counters)
+        FW_SORT(counter->points, compare_points);
+
+    int64_t start_ns, end_ns;
+    if (fw_timeline_extent(timeline, &start_ns, &end_ns))
+        widen(capture, start_ns, end_ns);
+    if (frames->count)
+        widen(capture, frames->start_ns[0], fw_frame_end_ns(frames, frames->count - 1));
+    capture->detail |= (timeline->spans.count ? FW_HAS_SPANS : 0U) |
+                       (timeline->gpu_spans.count ? FW_HAS_GPU_SPANS : 0U) |
+                       (timeline->samples.count ? FW_HAS_SAMPLES : 0U) |
+                       (timeline->slices.count ? FW_HAS_SLICES : 0U) |
+                       (timeline->call_counts.count ? FW_HAS_CALL_COUNTS : 0U);
+}
+
+void fw_capture_restrict(struct fw_capture *capture, int64_t from_ns, int64_t to_ns)
+{
+    struct fw_frames *frames = &capture->frames;
+    size_t first = 0, end = frames->count;
+    while (first < end && frames->start_ns[first] < from_ns)
+        first++;
+    while (end > first && frames->start_ns[end - 1] >= to_ns)
+        end--;
+    if (end - first != frames->count) {
+        /* These describe the whole run. */
+        capture->dropped_frames = capture->generated_frames = -1;
+        capture->displayed_fps = NAN;
+    }
+    fw_frames_keep(frames, first, end - first);
+    capture->start_ns = fw_max_i64(capture->start_ns, from_ns);
+    capture->end_ns = fw_min_i64(capture->end_ns, to_ns);
+    if (frames->count)
+        capture->end_ns = fw_max_i64(capture->end_ns, fw_frame_end_ns(frames, frames->count - 1));
+}
+
+void fw_capture_window(const struct fw_capture *capture, int64_t from_ns, int64_t to_ns,
+                       struct fw_timeline *out)
+{
+    fw_timeline_clear(out);
+    if (!capture->source.load) {
+        fw_timeline_index_copy(capture->index, &capture->timeline, from_ns, to_ns, out);
+        return;
+    }
+    if (capture->detail_error->status ||
+        !capture->source.load(capture->source.context, from_ns, to_ns, out, capture->detail_error))
+        fw_timeline_clear(out);
+    fw_timeline_sort(out);
+}
+
+/* Returns 0 if the sentence is already among `known`. */
+FW_PRINTF(4, 0)
+static fw_str new_sentence(struct fw_capture *capture, const fw_str *known, size_t count,
+                           const char *format, va_list args)
+{
+    struct fw_buffer text = {0};
+    fw_buffer_vprintf(&text, format, args);
+    fw_str sentence = fw_intern(&capture->strings, text.data, text.length);
+    fw_buffer_release(&text);
+    for (size_t i = 0; i < count; i++)
+        if (known[i] == sentence)
+            return 0;
+    return sentence;
+}
+
+void fw_capture_add_missing(struct fw_capture *capture, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fw_str text =
+        new_sentence(capture, capture->missing.items, capture->missing.count, format, args);
+    va_end(args);
+    if (text)
+        FW_PUSH(capture->missing, text);
+}
+
+void fw_capture_add_warning(struct fw_capture *capture, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fw_str text =
+        new_sentence(capture, capture->warnings.items, capture->warnings.count, format, args);
+    va_end(args);
+    if (text)
+        FW_PUSH(capture->warnings, text);
+}
+
+struct fw_counter *fw_capture_counter(struct fw_capture *capture, enum fw_counter_kind kind,
+                                      const char *name)
+{
+    fw_str id = fw_intern_text(&capture->strings, name);
+    FW_EACH (counter, capture->counters)
+        if (counter->kind == kind && counter->name == id)
+            return counter;
+    FW_PUSH(capture->counters, (struct fw_counter){.name = id, .kind = (uint8_t)kind});
+    return &capture->counters.items[capture->counters.count - 1];
+}
+
+const struct fw_counter *fw_capture_find_counter(const struct fw_capture *capture,
+                                                 enum fw_counter_kind kind)
+{
+    FW_EACH (counter, capture->counters)
+        if (counter->kind == kind && counter->points.count)
+            return counter;
+    return NULL;
+}

@@ -1,0 +1,172 @@
+/* capture.h: one process of one recording, log or trace. Importers fill it; analyses read it. */
+#ifndef FW_MODEL_CAPTURE_H
+#define FW_MODEL_CAPTURE_H
+
+#include "base/error.h"
+#include "model/frames.h"
+#include "model/timeline.h"
+
+/* The numbers of the enumerations are stored in capture files: add, never renumber. */
+enum fw_thread_role {
+    FW_THREAD_PROGRAM = 0,
+    FW_THREAD_DRIVER = 1,   /* Started by the driver. On a software device it is the GPU. */
+    FW_THREAD_PROFILER = 2, /* Started by the tool that made the capture. */
+};
+
+struct fw_thread {
+    int64_t tid;
+    fw_str name;
+    uint8_t role; /* enum fw_thread_role */
+};
+
+struct fw_queue {
+    fw_str name;
+    uint16_t abilities; /* FW_GPU_GRAPHICS, FW_GPU_COMPUTE, FW_GPU_TRANSFER; 0 if unknown. */
+};
+
+/* What the capture says about the set-up. Each is a string, or absent. */
+enum fw_fact {
+    FW_FACT_API = 0, /* "Vulkan", "OpenGL", "Direct3D 12" */
+    FW_FACT_GPU = 1,
+    FW_FACT_DRIVER = 2,
+    FW_FACT_CPU = 3,
+    FW_FACT_RESOLUTION = 4,   /* "1920x1080" */
+    FW_FACT_PRESENT_MODE = 5, /* "FIFO", "swap interval 1", "Hardware: Legacy Flip" */
+    FW_FACT_VSYNC = 6,        /* "on" or "off": what the program asked for. */
+    FW_FACT_ENGINE = 7,
+    FW_FACT_CLOCK_MODE = 8,     /* Of the GPU: "base", "boost", "unaltered". */
+    FW_FACT_SOFTWARE_GPU = 9,   /* "yes": the driver's threads do the GPU's work. */
+    FW_FACT_VALIDATION = 10,    /* The name of a validation layer that was on. */
+    FW_FACT_DEBUG_CONTEXT = 11, /* "yes" */
+    FW_FACT_CORES = 12,         /* How many the program could run on. */
+    FW_FACT_COUNT,
+};
+
+enum fw_counter_kind {
+    FW_COUNTER_OTHER = 0, /* The program's own; only its name says what it is. */
+    FW_COUNTER_GPU_LOAD_PCT = 1,
+    FW_COUNTER_GPU_CLOCK_MHZ = 2,
+    FW_COUNTER_GPU_TEMP_C = 3,
+    FW_COUNTER_GPU_POWER_W = 4,
+    FW_COUNTER_VRAM_USED_MIB = 5,
+    FW_COUNTER_VRAM_TOTAL_MIB = 6,
+    FW_COUNTER_THERMAL_THROTTLE = 7, /* 1 while throttled, else 0. */
+    FW_COUNTER_POWER_THROTTLE = 8,   /* Likewise. */
+    FW_COUNTER_CPU_LOAD_PCT = 9,     /* Of the whole machine. */
+    FW_COUNTER_CPU_TEMP_C = 10,
+};
+
+struct fw_counter_point {
+    int64_t time_ns;
+    double value; /* Holds until the next point. */
+};
+
+struct fw_counter {
+    fw_str name;
+    uint8_t kind; /* enum fw_counter_kind */
+    FW_ARRAY(struct fw_counter_point) points;
+};
+
+/* Where the frames' edges come from. */
+enum fw_frame_basis {
+    FW_FRAMES_BY_PRESENT = 0,
+    FW_FRAMES_BY_ZONE = 1,
+    FW_FRAMES_BY_ROW = 2,    /* A log with a row a frame. */
+    FW_FRAMES_BY_SAMPLE = 3, /* A log whose rows are samples, so stutters are invisible. */
+};
+
+/* Which kinds of detail exist, so that "none here" can be told from "not recorded". */
+enum fw_detail {
+    FW_HAS_SPANS = 1 << 0,
+    FW_HAS_GPU_SPANS = 1 << 1,
+    FW_HAS_SAMPLES = 1 << 2,
+    FW_HAS_SLICES = 1 << 3,
+    FW_HAS_CALL_COUNTS = 1 << 4,
+};
+
+/* Supplies detail that is not kept in memory. */
+struct fw_detail_source {
+    /* Appends, in any order, what fw_timeline_copy_range would. */
+    bool (*load)(void *context, int64_t from_ns, int64_t to_ns, struct fw_timeline *out,
+                 struct fw_error *err);
+    void (*close)(void *context);
+    void *context;
+};
+
+struct fw_capture {
+    const char *format; /* The importer's name; static. */
+    fw_str process;
+    int64_t pid;              /* 0 if unknown. */
+    int64_t origin_ns;        /* The moment that results call 0 s. */
+    int64_t start_ns, end_ns; /* What analyses cover. */
+    fw_str facts[FW_FACT_COUNT];
+
+    struct fw_strings strings;
+    struct fw_stacks stacks;
+    FW_ARRAY(struct fw_thread) threads;
+    FW_ARRAY(struct fw_queue) queues;
+    FW_ARRAY(struct fw_counter) counters;
+
+    struct fw_frames frames;
+    enum fw_frame_basis frame_basis;
+    fw_str frame_name;                  /* The present call or zone that delimits frames. */
+    uint32_t frame_thread;              /* The thread that ends most frames, or FW_NO_THREAD. */
+    FW_ARRAY(fw_str) other_frame_zones; /* The runners-up, best first. */
+    bool coarse_timestamps;             /* Too coarse to tell stutters. */
+    int64_t dropped_frames;             /* Never displayed; -1 if unknown. */
+    int64_t generated_frames;           /* Not among `frames`; -1 if unknown. */
+    double displayed_fps;               /* NaN if unknown. */
+
+    /* Importers fill `timeline`, or else set `source`, `detail`, start_ns and end_ns. Analyses read
+     * either through fw_capture_window. */
+    struct fw_timeline timeline;
+    struct fw_detail_source source;
+    unsigned detail; /* enum fw_detail */
+    struct fw_timeline_index *index;
+    struct fw_error *detail_error; /* Its status is set once a window has failed to load. */
+
+    FW_ARRAY(fw_str) missing;  /* What the input cannot tell, and how to capture it. */
+    FW_ARRAY(fw_str) warnings; /* What was dropped or passed over, for stderr. */
+};
+
+struct fw_capture *fw_capture_new(void);
+void fw_capture_free(struct fw_capture *capture); /* Accepts NULL. */
+
+/* Call once all is filled: sorts and indexes the timeline, and widens the extent to hold it. */
+void fw_capture_finish(struct fw_capture *capture);
+
+/* Narrows the analysed time, and drops the frames that do not start inside it. */
+void fw_capture_restrict(struct fw_capture *capture, int64_t from_ns, int64_t to_ns);
+
+/* Replaces `out` with the sorted detail that touches [from_ns, to_ns]. Spans are not clipped. */
+void fw_capture_window(const struct fw_capture *capture, int64_t from_ns, int64_t to_ns,
+                       struct fw_timeline *out);
+
+/* Sentences, each kept once. */
+void fw_capture_add_missing(struct fw_capture *capture, const char *format, ...) FW_PRINTF(2, 3);
+void fw_capture_add_warning(struct fw_capture *capture, const char *format, ...) FW_PRINTF(2, 3);
+
+/* Finds or adds it. The result holds until the next counter is added. */
+struct fw_counter *fw_capture_counter(struct fw_capture *capture, enum fw_counter_kind kind,
+                                      const char *name);
+/* The first of that kind, or NULL. */
+const struct fw_counter *fw_capture_find_counter(const struct fw_capture *capture,
+                                                 enum fw_counter_kind kind);
+
+/* NULL if absent. */
+static inline const char *fw_capture_text(const struct fw_capture *capture, fw_str id)
+{
+    return fw_string(&capture->strings, id);
+}
+
+static inline const char *fw_capture_fact(const struct fw_capture *capture, enum fw_fact fact)
+{
+    return fw_capture_text(capture, capture->facts[fact]);
+}
+
+static inline double fw_capture_seconds(const struct fw_capture *capture, int64_t time_ns)
+{
+    return (double)(time_ns - capture->origin_ns) / 1e9;
+}
+
+#endif

@@ -1,0 +1,22 @@
+#include "model/stacks.h"
+
+#include <string.h>
+
+fw_stack fw_stacks_add(struct fw_stacks *stacks, struct fw_stack_frame frame)
+{
+    for (uint64_t key = fw_hash_bytes(&frame, sizeof frame);; key++) {
+        int64_t *id = fw_map_slot(&stacks->by_hash, key);
+        if (!*id) {
+            FW_PUSH(stacks->frames, frame);
+            *id = (int64_t)stacks->frames.count;
+        }
+        if (memcmp(&stacks->frames.items[*id - 1], &frame, sizeof frame) == 0)
+            return (fw_stack)*id;
+    }
+}
+
+void fw_stacks_release(struct fw_stacks *stacks)
+{
+    FW_RELEASE(stacks->frames);
+    fw_map_release(&stacks->by_hash);
+}

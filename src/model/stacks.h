@@ -1,0 +1,43 @@
+/* stacks.h: call stacks, as a tree that shares their outer frames. Start from {0}. */
+#ifndef FW_MODEL_STACKS_H
+#define FW_MODEL_STACKS_H
+
+#include <stdint.h>
+
+#include "base/intern.h"
+
+/* Names a stack by its innermost frame. 0 is no stack; a caller's id is below its callees'. */
+typedef uint32_t fw_stack;
+
+enum fw_frame_origin {
+    FW_CODE_USER = 0,
+    FW_CODE_SYSTEM = 1, /* A system library or header, or the kernel. */
+    FW_CODE_DRIVER = 2, /* The graphics driver. */
+};
+
+/* An inlined function is a frame of its own. Any string may be absent. */
+struct fw_stack_frame {
+    fw_stack caller;
+    fw_str function; /* Demangled, without parameters. Absent in stripped code. */
+    fw_str file;
+    uint32_t line;
+    fw_str module;
+    uint32_t origin; /* enum fw_frame_origin */
+};
+
+struct fw_stacks {
+    FW_ARRAY(struct fw_stack_frame) frames; /* Stack n is item n - 1. */
+    struct fw_map by_hash;
+};
+
+/* Add the outermost frame first, with caller 0. Equal frames get the same id. */
+fw_stack fw_stacks_add(struct fw_stacks *stacks, struct fw_stack_frame frame);
+void fw_stacks_release(struct fw_stacks *stacks);
+
+/* NULL for 0. */
+static inline const struct fw_stack_frame *fw_stack_top(const struct fw_stacks *stacks, fw_stack id)
+{
+    return id && id <= stacks->frames.count ? &stacks->frames.items[id - 1] : NULL;
+}
+
+#endif

@@ -1,0 +1,91 @@
+"""Fixtures shared by every end-to-end test."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
+
+
+class Framewhy:
+    """Runs the real program, in the test's own folder."""
+
+    def __init__(self, cwd):
+        self.path = Path(os.environ.get("FRAMEWHY_PROGRAM", BUILD / "bin" / "framewhy"))
+        self.cwd = cwd
+
+    def run(self, *args, status=0, env=None, timeout=120, **options):
+        """`env` adds to the environment. A `status` of None accepts any."""
+        options.setdefault("cwd", self.cwd)
+        if not isinstance(options.get("input"), bytes):
+            options.update(encoding="utf-8", errors="replace")
+        done = subprocess.run(
+            [str(self.path), *map(str, args)], capture_output=True, timeout=timeout,
+            env={**os.environ, **(env or {})}, **options)
+        assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
+
+
+@pytest.fixture
+def framewhy(tmp_path):
+    return Framewhy(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_framewhy(tmp_path_factory):
+    """For fixtures that record once for a whole module."""
+    return Framewhy(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """The folder of the programs built from tests/programs."""
+    return BUILD / "tests" / "programs"
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Real files from other tools, which are kept beside the checkout and not in it."""
+    folder = ROOT.parent / "shared" / "samples"
+    if not folder.is_dir():
+        pytest.skip("../shared/samples is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def display(tmp_path_factory):
+    """Environment variables for drawing with Mesa's software drivers on a private X server."""
+    read_end, write_end = os.pipe()
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", str(write_end), "-screen", "0", "1280x720x24", "-nolisten", "tcp",
+         "-noreset"], pass_fds=[write_end], stderr=subprocess.DEVNULL)
+    os.close(write_end)
+    with os.fdopen(read_end) as pipe:
+        number = pipe.readline().strip()
+    assert number, "Xvfb did not start"
+    runtime = tmp_path_factory.mktemp("runtime")
+    runtime.chmod(0o700)
+    lavapipe = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    yield {
+        "DISPLAY": f":{number}",
+        "XDG_RUNTIME_DIR": str(runtime),
+        "LIBGL_ALWAYS_SOFTWARE": "1",
+        "VK_ICD_FILENAMES": ":".join(map(str, lavapipe)),
+        "MESA_SHADER_CACHE_DISABLE": "true",
+        # One rendering thread leaves a core for the program on a two-core machine.
+        "LP_NUM_THREADS": "1",
+    }
+    server.terminate()
+    server.wait()
