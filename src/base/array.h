@@ -13,8 +13,8 @@
     }
 
 /* Visits each item through a pointer called `item`. The array must not grow meanwhile. */
-#define FW_EACH(item, array)                             \
-    for (__typeof__((array).items) item = (array).items; \
+#define FW_EACH(item, array)                                 \
+    for (__typeof__((array).items + 0) item = (array).items; \
          item && item != (array).items + (array).count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
