@@ -1,0 +1,71 @@
+#include "analyze/analysis.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "calls/calls.h"
+
+static bool is_skipped(const struct fw_analysis *analysis, fw_str id)
+{
+    const char *text = fw_capture_text(analysis->capture, id);
+    return text && analysis->skips && analysis->skips(analysis->skip_context, text);
+}
+
+fw_stack fw_user_frame(const struct fw_analysis *analysis, fw_stack stack)
+{
+    const struct fw_stack_frame *frame;
+    for (; (frame = fw_stack_top(&analysis->capture->stacks, stack)); stack = frame->caller)
+        if (frame->origin == FW_CODE_USER && (frame->function || frame->file) &&
+            !is_skipped(analysis, frame->function) && !is_skipped(analysis, frame->file))
+            return stack;
+    return 0;
+}
+
+const char *fw_frame_location(const struct fw_analysis *analysis, fw_stack stack)
+{
+    const struct fw_stack_frame *frame = fw_stack_top(&analysis->capture->stacks, stack);
+    const char *file = frame ? fw_capture_text(analysis->capture, frame->file) : NULL;
+    if (!file || !frame->line)
+        return file;
+    return fw_arena_printf(analysis->arena, "%s:%" PRIu32, file, frame->line);
+}
+
+struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack)
+{
+    stack = fw_user_frame(analysis, stack);
+    const struct fw_stack_frame *frame = fw_stack_top(&analysis->capture->stacks, stack);
+    return (struct fw_site){
+        .function = frame ? fw_capture_text(analysis->capture, frame->function) : NULL,
+        .location = fw_frame_location(analysis, stack),
+    };
+}
+
+const char *fw_short_location(const char *location)
+{
+    int separators = 0;
+    for (size_t at = location ? strlen(location) : 0; at > 0; at--)
+        if ((location[at - 1] == '/' || location[at - 1] == '\\') && ++separators == 2)
+            return location + at;
+    return location;
+}
+
+const char *fw_thread_name(const struct fw_capture *capture, struct fw_arena *arena,
+                           uint32_t thread)
+{
+    if (thread >= capture->threads.count)
+        return NULL;
+    const struct fw_thread *named = &capture->threads.items[thread];
+    return named->name ? fw_capture_text(capture, named->name)
+                       : fw_arena_printf(arena, "thread %" PRId64, named->tid);
+}
+
+bool fw_thread_is_gpu(const struct fw_capture *capture, uint32_t thread)
+{
+    return capture->facts[FW_FACT_SOFTWARE_GPU] && thread < capture->threads.count &&
+           capture->threads.items[thread].role == FW_THREAD_DRIVER;
+}
+
+const char *fw_kind_name(unsigned kind)
+{
+    return fw_call_kind_name(kind);
+}

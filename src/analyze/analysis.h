@@ -1,0 +1,44 @@
+/* analysis.h: what every analysis is given, and how it names threads and places in the source. */
+#ifndef FW_ANALYZE_ANALYSIS_H
+#define FW_ANALYZE_ANALYSIS_H
+
+#include "base/arena.h"
+#include "model/capture.h"
+
+struct fw_analysis {
+    const struct fw_capture *capture;
+    struct fw_arena *arena; /* Holds the results. */
+    double target_ms;       /* Longer frames are slow. */
+    /* A scan of detail that loads on demand looks at about this many frames, spread evenly. 0 means
+     * all of them. */
+    size_t scan_frames;
+    /* Optional: whether a function or file is one of the user's wrappers, to look past. */
+    bool (*skips)(void *context, const char *text);
+    void *skip_context;
+    void (*progress)(double fraction); /* Optional. */
+};
+
+/* A place in the user's own code. Either string may be NULL. */
+struct fw_site {
+    const char *function;
+    const char *location; /* file:line */
+};
+
+/* The innermost frame of the user's own code, as a stack; 0 if there is none. */
+fw_stack fw_user_frame(const struct fw_analysis *analysis, fw_stack stack);
+/* That frame's function and location. */
+struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack);
+/* "file:line" of this very frame, or NULL. */
+const char *fw_frame_location(const struct fw_analysis *analysis, fw_stack stack);
+/* A location with only the last folder of its path, for text. Accepts NULL. */
+const char *fw_short_location(const char *location);
+
+/* Its name, or else its id; NULL for FW_NO_THREAD. */
+const char *fw_thread_name(const struct fw_capture *capture, struct fw_arena *arena,
+                           uint32_t thread);
+/* Whether the thread does the GPU's work, as a software driver's own threads do. */
+bool fw_thread_is_gpu(const struct fw_capture *capture, uint32_t thread);
+/* As in JSON, for a span's or count's kind. */
+const char *fw_kind_name(unsigned kind);
+
+#endif

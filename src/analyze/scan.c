@@ -1,0 +1,55 @@
+#include "analyze/scan.h"
+
+enum {
+    window_frames = 120,
+    most_frameless_windows = 256
+};
+
+static bool next_frames(struct fw_scan *scan)
+{
+    const struct fw_capture *capture = scan->analysis->capture;
+    const struct fw_frames *frames = &capture->frames;
+    size_t wanted = scan->analysis->scan_frames;
+    size_t first = scan->windows_seen * window_frames;
+    scan->skips_windows = capture->source.load && wanted && frames->count > 2 * wanted;
+    if (scan->skips_windows) {
+        size_t windows = (wanted + window_frames - 1) / window_frames;
+        first = (size_t)((uint64_t)frames->count * (2 * scan->windows_seen + 1) / (2 * windows));
+    }
+    if (first >= frames->count)
+        return false;
+    scan->first_frame = first;
+    scan->frame_count =
+        frames->count - first < window_frames ? frames->count - first : window_frames;
+    scan->from_ns = frames->start_ns[first];
+    scan->to_ns = fw_frame_end_ns(frames, first + scan->frame_count - 1);
+    scan->frames_seen += scan->frame_count;
+    return true;
+}
+
+static bool next_time(struct fw_scan *scan)
+{
+    const struct fw_capture *capture = scan->analysis->capture;
+    scan->from_ns = scan->windows_seen ? scan->to_ns : capture->start_ns - 1;
+    int64_t step_ns =
+        fw_max_i64(FW_NS_PER_S, (capture->end_ns - capture->start_ns) / most_frameless_windows);
+    scan->to_ns = fw_min_i64(scan->from_ns + step_ns, capture->end_ns);
+    return scan->from_ns < capture->end_ns;
+}
+
+bool fw_scan_next(struct fw_scan *scan)
+{
+    const struct fw_capture *capture = scan->analysis->capture;
+    if (!capture->detail || !(capture->frames.count ? next_frames(scan) : next_time(scan))) {
+        fw_timeline_release(&scan->timeline);
+        return false;
+    }
+    scan->windows_seen++;
+    scan->seen_ns = fw_add_ns(scan->seen_ns, scan->to_ns - scan->from_ns);
+    fw_capture_window(capture, scan->from_ns - scan->margin_ns, scan->to_ns + scan->margin_ns,
+                      &scan->timeline);
+    if (scan->analysis->progress)
+        scan->analysis->progress((double)(scan->to_ns - capture->start_ns) /
+                                 ((double)(capture->end_ns - capture->start_ns) + 1));
+    return true;
+}

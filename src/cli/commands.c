@@ -1,0 +1,17 @@
+/* commands.c: the table of commands, in the order that help lists them. */
+#include "cli/command.h"
+
+static const struct fw_command *const commands[] = {
+    NULL,
+};
+
+const struct fw_command fw_program = {
+    .name = "framewhy",
+    .summary = "Says why a frame was slow: the thread, the call, the source line and the fix",
+    .details =
+        "Record a Vulkan or OpenGL program with run, or pass explain a file from PresentMon, "
+        "MangoHud, Nsight, Tracy and others. Every command has --help; --version prints the "
+        "version.",
+    .example = "framewhy run -- ./game",
+    .subcommands = commands,
+};
