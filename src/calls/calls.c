@@ -8,9 +8,12 @@ static const struct {
     const char *patterns;
 } rows[] = {
 #define FW_CALLS(kind, patterns) {FW_CALL_##kind, patterns},
+#include "calls/compute.def"
+#include "calls/direct3d.def"
 #include "calls/libc.def"
 #include "calls/opengl.def"
 #include "calls/vulkan.def"
+#include "calls/win32.def"
 #undef FW_CALLS
 };
 
@@ -62,15 +65,20 @@ static bool fits(const char *pattern, const char *pattern_end, const char *name)
     return pattern == pattern_end;
 }
 
-bool fw_name_matches(const char *patterns, const char *name)
+bool fw_name_matches_any(const char *patterns, char separator, const char *name)
 {
     while (*patterns) {
-        size_t length = strcspn(patterns, " ");
+        size_t length = strcspn(patterns, (const char[]){separator, '\0'});
         if (length && fits(patterns, patterns + length, name))
             return true;
-        patterns += length + (patterns[length] == ' ');
+        patterns += length + (patterns[length] == separator);
     }
     return false;
+}
+
+bool fw_name_matches(const char *patterns, const char *name)
+{
+    return fw_name_matches_any(patterns, ' ', name);
 }
 
 enum fw_call_kind fw_call_kind_of(const char *name)

@@ -45,5 +45,7 @@ const char *fw_call_fix(const char *name, unsigned kind);
 
 /* Whether `name` fits one of the space-separated patterns, in which * is any text. */
 bool fw_name_matches(const char *patterns, const char *name);
+/* The same with another separator, for patterns that hold spaces. */
+bool fw_name_matches_any(const char *patterns, char separator, const char *name);
 
 #endif

@@ -54,6 +54,8 @@ enum fw_counter_kind {
     FW_COUNTER_POWER_THROTTLE = 8,   /* Likewise. */
     FW_COUNTER_CPU_LOAD_PCT = 9,     /* Of the whole machine. */
     FW_COUNTER_CPU_TEMP_C = 10,
+    FW_COUNTER_VRAM_EVICTION = 11, /* A point for each allocation moved out of video memory. */
+    FW_COUNTER_PIPELINE_CACHE_MISS = 12, /* A point for each pipeline made: 1 a miss, 0 a hit. */
 };
 
 struct fw_counter_point {

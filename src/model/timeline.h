@@ -26,6 +26,7 @@ enum fw_span_flag {
     FW_SPAN_IDLE = 1 << 6,    /* A zone of a thread with nothing to do: never a cause. */
     /* Blocked on the GPU or the display: the presenting thread's are left out of cpu_ms. */
     FW_SPAN_GPU_WAIT = 1 << 7,
+    FW_SPAN_PROFILER = 1 << 8, /* Work of the tool that made the capture. */
 };
 
 /* A call, zone or mark on one thread. Spans may nest; a mark has no length. */
