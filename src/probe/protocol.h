@@ -1,0 +1,242 @@
+/* protocol.h: the memory that the probe shares with the recorder, and the records in its rings.
+ *
+ * 32-bit and 64-bit programs share one layout: no pointers, no `long`, and every 64-bit field at a
+ * multiple of 8. Times are CLOCK_MONOTONIC. */
+#ifndef FW_PROBE_PROTOCOL_H
+#define FW_PROBE_PROTOCOL_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* Holds the path of the shared memory, a space, and the token in hexadecimal. */
+#define FW_SHARED_VARIABLE "FRAMEWHY_RECORDER"
+#define FW_SHARED_MAGIC UINT32_C(0x31594657)
+
+enum {
+    FW_SHARED_THREADS = 1024, /* Alive at once, over all processes. */
+    FW_SHARED_RING_BYTES = 256 * 1024,
+    FW_SHARED_TICKS = 4096,
+    FW_SHARED_NAME_SLOTS = 1 << 16,
+    FW_SHARED_NAME_BYTES = 2 << 20,
+    FW_SHARED_NAME_LENGTH = 200, /* Longer names are cut. */
+    FW_SHARED_SITES = 8192,      /* Call sites of one process. */
+    FW_SHARED_STACK_BYTES = 32 * 1024,
+    FW_TICK_NS = 1000000,
+};
+
+/* Function ids. 0 is no function. */
+enum {
+    FW_LIBC_FIRST = 1,
+    FW_VULKAN_FIRST = 256,
+    FW_GL_FIRST = 2048,
+    FW_FUNCTION_LIMIT = 6144,
+};
+
+/* An offset into the shared names. 0 is no name. */
+typedef uint32_t fw_name;
+/* A call site whose stack the recorder has been sent. 0 is none. */
+typedef uint32_t fw_site;
+
+/* The next three have the numbers of their namesakes in the model. */
+enum fw_probe_span_flag {
+    FW_PROBE_ENDS_FRAME = 1 << 0,
+    FW_PROBE_FIRST_USE = 1 << 1, /* A draw with a program or state not used before. */
+    FW_PROBE_APPROXIMATE = 1 << 2,
+    FW_PROBE_POLL_LOOP = 1 << 4,
+    FW_PROBE_GPU_WAIT = 1 << 7, /* Implied by the kinds gpu-wait, present and acquire. */
+};
+
+enum fw_probe_gpu_flag {
+    FW_PROBE_GPU_LABEL = 1 << 0, /* Only names the work inside it; may cover idle time. */
+    FW_PROBE_GPU_MARKER = 1 << 1,
+    FW_PROBE_GPU_PASS = 1 << 2,
+    FW_PROBE_GPU_COMPUTE = 1 << 3,
+    FW_PROBE_GPU_GRAPHICS = 1 << 4,
+    FW_PROBE_GPU_TRANSFER = 1 << 5,
+};
+
+enum fw_probe_fact {
+    FW_PROBE_FACT_API = 0, /* "Vulkan", "OpenGL", "OpenGL ES" */
+    FW_PROBE_FACT_GPU = 1,
+    FW_PROBE_FACT_DRIVER = 2,
+    FW_PROBE_FACT_RESOLUTION = 4,   /* "1920x1080" */
+    FW_PROBE_FACT_PRESENT_MODE = 5, /* "FIFO", "swap interval 1" */
+    FW_PROBE_FACT_VSYNC = 6,        /* "on" or "off" */
+    FW_PROBE_FACT_ENGINE = 7,
+    FW_PROBE_FACT_SOFTWARE_GPU = 9,   /* "yes" */
+    FW_PROBE_FACT_VALIDATION = 10,    /* The layer's name. */
+    FW_PROBE_FACT_DEBUG_CONTEXT = 11, /* "yes" */
+};
+
+enum fw_slot_state {
+    FW_SLOT_FREE,
+    FW_SLOT_CLAIMED, /* A thread is filling it in. */
+    FW_SLOT_LIVE,
+    FW_SLOT_ENDED, /* The recorder frees it once its ring is empty. */
+};
+
+/* One thread. It writes everything but `tail`. */
+struct fw_slot {
+    _Alignas(64) _Atomic uint32_t state;
+    int32_t pid, tid;
+    uint32_t image; /* Tells apart the programs that one process executes in turn. */
+    uint64_t start_routine;
+    int64_t born_ns;
+    char name[16];
+    _Atomic uint32_t name_changes;
+    uint32_t word_bytes;
+    _Alignas(64) _Atomic uint32_t head; /* Bytes ever written, wrapping. */
+    _Atomic uint32_t dropped;
+    _Atomic uint32_t open_function; /* The timed call in progress, or 0. */
+    uint32_t open_kind;
+    int64_t open_since_ns;
+    uint64_t open_return, open_sp, open_fp; /* Of its caller, to unwind a thread that hangs. */
+    _Alignas(64) _Atomic uint32_t tail;     /* Bytes ever read. */
+};
+
+struct fw_shared_function {
+    _Atomic fw_name name; /* Set at the function's first call. */
+    uint32_t kind;        /* enum fw_call_kind */
+};
+
+struct fw_shared {
+    uint32_t magic;
+    int32_t recorder_pid;
+    uint64_t token;
+    char frame_on[64]; /* The call that ends a frame, or empty for presents. */
+    _Atomic uint32_t recording;
+    _Atomic uint32_t closed; /* The recorder has finished, or its death has been reported. */
+
+    /* Counts milliseconds, so that a cheap call can tell that it took long without a clock. */
+    _Alignas(64) _Atomic uint32_t tick;
+    _Alignas(64) int64_t tick_ns[FW_SHARED_TICKS]; /* When the tick took each recent value. */
+
+    _Alignas(64) _Atomic uint32_t images;
+    _Atomic uint32_t slots_used;     /* No slot from this one on was ever claimed. */
+    _Atomic uint32_t threads_missed; /* They found no free slot. */
+    _Atomic uint32_t name_bytes_used;
+    struct fw_shared_function functions[FW_FUNCTION_LIMIT];
+    struct fw_slot slots[FW_SHARED_THREADS];
+    _Atomic fw_name name_slots[FW_SHARED_NAME_SLOTS];
+    char names[FW_SHARED_NAME_BYTES];
+    _Alignas(65536) unsigned char rings[FW_SHARED_THREADS][FW_SHARED_RING_BYTES];
+};
+
+enum fw_record_type {
+    FW_RECORD_PADDING, /* Fills the end of the ring. */
+    FW_RECORD_SPAN,
+    FW_RECORD_SITE,
+    FW_RECORD_SAMPLE,
+    FW_RECORD_USAGE,
+    FW_RECORD_PRESENT,
+    FW_RECORD_COUNTS,
+    FW_RECORD_GPU_SPAN,
+    FW_RECORD_QUEUE,
+    FW_RECORD_FACT,
+    FW_RECORD_PIPELINE_CACHE,
+    FW_RECORD_TYPE_COUNT,
+};
+
+struct fw_record {
+    uint32_t type;
+    uint32_t size; /* With this header and whatever follows; a multiple of 8. */
+};
+
+/* Registers, followed by the bytes of the stack from `sp` to the end of the record. */
+struct fw_stack_copy {
+    uint64_t pc, sp, fp, lr;
+};
+
+/* What a wait waited for. All zero if unknown. */
+struct fw_probe_link {
+    int64_t time_ns; /* When the awaited call was made, or when the thread was woken. */
+    uint64_t object;
+    fw_name object_type; /* "buffer", "fence", "query"; none for a lock. */
+    uint32_t function;   /* The awaited call. */
+    fw_site site;        /* Where it was made. */
+    int32_t tid;         /* Who made it; or the holder, waker or joined thread. */
+};
+
+/* A struct fw_stack_copy may follow. */
+struct fw_span_record {
+    struct fw_record header;
+    int64_t start_ns, end_ns;
+    struct fw_probe_link link;
+    uint32_t function;
+    fw_name name; /* Of a marker, which has no function. */
+    fw_site site;
+    int32_t cpu_us; /* -1 if unknown. */
+    uint32_t kind, flags;
+};
+
+/* A struct fw_stack_copy follows. */
+struct fw_site_record {
+    struct fw_record header;
+    fw_site site;
+    uint32_t unused;
+};
+
+/* A struct fw_stack_copy follows; its pc is exact, not a return address. */
+struct fw_sample_record {
+    struct fw_record header;
+    int64_t time_ns;
+    uint32_t weight_ns;
+    uint32_t function; /* The call in progress, or 0. */
+};
+
+/* The thread's own totals since it began. */
+struct fw_usage_record {
+    struct fw_record header;
+    int64_t time_ns;
+    int64_t run_ns, system_ns;
+    int64_t ready_ns; /* -1 if unknown. */
+    int64_t minor_faults, major_faults;
+};
+
+struct fw_present_record {
+    struct fw_record header;
+    uint64_t surface;
+    int64_t number;
+    int64_t frame_start_ns; /* The end of the surface's previous present; 0 for the first. */
+    int64_t start_ns, end_ns;
+    int64_t gpu_wait_ns; /* This thread's waits for the GPU and the display since its last one. */
+    uint32_t function;
+    uint32_t unused;
+};
+
+struct fw_count_row {
+    uint32_t function, count, wasteful;
+    uint32_t sampled;
+    int64_t total_ns;
+};
+
+/* Rows follow, for the calls of the whole process since the last such record. */
+struct fw_counts_record {
+    struct fw_record header;
+    int64_t time_ns;
+};
+
+struct fw_gpu_span_record {
+    struct fw_record header;
+    int64_t start_ns, end_ns, submit_ns;
+    fw_name name;
+    uint32_t queue, flags, depth;
+};
+
+/* A queue (key, name, abilities) or a fact (key, name). */
+struct fw_named_record {
+    struct fw_record header;
+    uint32_t key;
+    fw_name name;
+    uint32_t flags;
+    uint32_t unused;
+};
+
+struct fw_pipeline_cache_record {
+    struct fw_record header;
+    int64_t time_ns;
+    uint32_t missed;
+    uint32_t unused;
+};
+
+#endif
