@@ -1,0 +1,241 @@
+/* vulkan_setup.c: creates and destroys the Vulkan back end's objects. */
+#include "common.h"
+#include "gfx_vulkan.h"
+
+#include "cover.vert.h"
+#include "large.frag.h"
+#include "load.frag.h"
+
+#include <stdlib.h>
+
+static const VkFormat image_format = VK_FORMAT_B8G8R8A8_UNORM;
+
+static void create_instance(struct gfx *gfx)
+{
+    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_EXT_debug_utils"};
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pApplicationName = gfx->options.title,
+                                     .apiVersion = VK_API_VERSION_1_2};
+    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application,
+                                 .enabledExtensionCount = 3,
+                                 .ppEnabledExtensionNames = extensions};
+    GFX_CHECK(vkCreateInstance(&info, NULL, &gfx->instance));
+    gfx->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(
+        gfx->instance, "vkCmdBeginDebugUtilsLabelEXT");
+    gfx->end_label = (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(
+        gfx->instance, "vkCmdEndDebugUtilsLabelEXT");
+
+    VkXlibSurfaceCreateInfoKHR surface = {.sType = VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR,
+                                          .dpy = gfx->display,
+                                          .window = gfx->window};
+    GFX_CHECK(vkCreateXlibSurfaceKHR(gfx->instance, &surface, NULL, &gfx->surface));
+}
+
+static void choose_queue(struct gfx *gfx)
+{
+    enum {
+        MOST = 16
+    };
+    VkPhysicalDevice devices[MOST];
+    uint32_t device_count = MOST;
+    GFX_CHECK(vkEnumeratePhysicalDevices(gfx->instance, &device_count, devices));
+    for (uint32_t d = 0; d < device_count; d++) {
+        VkQueueFamilyProperties families[MOST];
+        uint32_t family_count = MOST;
+        vkGetPhysicalDeviceQueueFamilyProperties(devices[d], &family_count, families);
+        for (uint32_t f = 0; f < family_count; f++) {
+            VkBool32 presents = VK_FALSE;
+            GFX_CHECK(vkGetPhysicalDeviceSurfaceSupportKHR(devices[d], f, gfx->surface, &presents));
+            if (presents && (families[f].queueFlags & VK_QUEUE_GRAPHICS_BIT)) {
+                gfx->physical_device = devices[d];
+                gfx->queue_family = f;
+                return;
+            }
+        }
+    }
+    gfx_fail("no Vulkan device can draw to the display");
+}
+
+static void create_device(struct gfx *gfx)
+{
+    const char *extension = "VK_KHR_swapchain";
+    const float priority = 1;
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = gfx->queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &priority};
+    VkPhysicalDeviceVulkan12Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .timelineSemaphore = VK_TRUE};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = 1,
+                               .ppEnabledExtensionNames = &extension};
+    GFX_CHECK(vkCreateDevice(gfx->physical_device, &info, NULL, &gfx->device));
+    vkGetDeviceQueue(gfx->device, gfx->queue_family, 0, &gfx->queue);
+}
+
+static void create_render_pass(struct gfx *gfx)
+{
+    VkAttachmentDescription attachment = {.format = image_format,
+                                          .samples = VK_SAMPLE_COUNT_1_BIT,
+                                          .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+                                          .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+                                          .finalLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR};
+    VkAttachmentReference colour = {0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    VkSubpassDescription subpass = {.colorAttachmentCount = 1, .pColorAttachments = &colour};
+    VkSubpassDependency after_earlier_passes = {
+        .srcSubpass = VK_SUBPASS_EXTERNAL,
+        .srcStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+        .dstStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+        .srcAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT};
+    VkRenderPassCreateInfo info = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                   .attachmentCount = 1,
+                                   .pAttachments = &attachment,
+                                   .subpassCount = 1,
+                                   .pSubpasses = &subpass,
+                                   .dependencyCount = 1,
+                                   .pDependencies = &after_earlier_passes};
+    GFX_CHECK(vkCreateRenderPass(gfx->device, &info, NULL, &gfx->render_pass));
+}
+
+static VkSemaphore create_semaphore(const struct gfx *gfx)
+{
+    VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    VkSemaphore semaphore;
+    GFX_CHECK(vkCreateSemaphore(gfx->device, &info, NULL, &semaphore));
+    return semaphore;
+}
+
+static void create_framebuffer(struct gfx *gfx, uint32_t index, VkImage image)
+{
+    VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                  .image = image,
+                                  .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                  .format = image_format,
+                                  .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    GFX_CHECK(vkCreateImageView(gfx->device, &view, NULL, &gfx->views[index]));
+    VkFramebufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                    .renderPass = gfx->render_pass,
+                                    .attachmentCount = 1,
+                                    .pAttachments = &gfx->views[index],
+                                    .width = (uint32_t)gfx->options.width,
+                                    .height = (uint32_t)gfx->options.height,
+                                    .layers = 1};
+    GFX_CHECK(vkCreateFramebuffer(gfx->device, &info, NULL, &gfx->framebuffers[index]));
+    gfx->rendered[index] = create_semaphore(gfx);
+}
+
+static void create_swapchain(struct gfx *gfx)
+{
+    VkSurfaceCapabilitiesKHR limits;
+    GFX_CHECK(
+        vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gfx->physical_device, gfx->surface, &limits));
+    VkSwapchainCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .surface = gfx->surface,
+        .minImageCount = limits.minImageCount,
+        .imageFormat = image_format,
+        .imageExtent = {(uint32_t)gfx->options.width, (uint32_t)gfx->options.height},
+        .imageArrayLayers = 1,
+        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+        .preTransform = limits.currentTransform,
+        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+        .presentMode =
+            gfx->options.no_vsync ? VK_PRESENT_MODE_IMMEDIATE_KHR : VK_PRESENT_MODE_FIFO_KHR};
+    GFX_CHECK(vkCreateSwapchainKHR(gfx->device, &info, NULL, &gfx->swapchain));
+
+    VkImage images[GFX_MAX_IMAGES];
+    GFX_CHECK(vkGetSwapchainImagesKHR(gfx->device, gfx->swapchain, &gfx->image_count, NULL));
+    if (gfx->image_count > GFX_MAX_IMAGES)
+        gfx_fail("the swap chain has %u images", gfx->image_count);
+    GFX_CHECK(vkGetSwapchainImagesKHR(gfx->device, gfx->swapchain, &gfx->image_count, images));
+    for (uint32_t i = 0; i < gfx->image_count; i++)
+        create_framebuffer(gfx, i, images[i]);
+}
+
+static void create_pipeline(struct gfx *gfx)
+{
+    VkPushConstantRange load = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(int32_t)};
+    VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                         .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges = &load};
+    GFX_CHECK(vkCreatePipelineLayout(gfx->device, &layout, NULL, &gfx->layout));
+    gfx->vertex_shader = gfx_vulkan_shader(gfx, cover_vert, sizeof cover_vert);
+    gfx->load_shader = gfx_vulkan_shader(gfx, load_frag, sizeof load_frag);
+    gfx->large_shader = gfx_vulkan_shader(gfx, large_frag, sizeof large_frag);
+    gfx->pipeline = gfx_vulkan_pipeline(gfx, gfx->load_shader, 0);
+}
+
+static void create_slots(struct gfx *gfx)
+{
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = gfx->queue_family};
+    GFX_CHECK(vkCreateCommandPool(gfx->device, &pool, NULL, &gfx->command_pool));
+    VkCommandBufferAllocateInfo buffers = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = gfx->command_pool,
+                                           .commandBufferCount = GFX_MAX_SUBMITS_PER_FRAME};
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO,
+                               .flags = VK_FENCE_CREATE_SIGNALED_BIT};
+    for (int i = 0; i < gfx->options.frames_in_flight; i++) {
+        struct gfx_slot *slot = &gfx->slots[i];
+        GFX_CHECK(vkAllocateCommandBuffers(gfx->device, &buffers, slot->commands));
+        GFX_CHECK(vkCreateFence(gfx->device, &fence, NULL, &slot->done));
+        slot->acquired = create_semaphore(gfx);
+    }
+}
+
+struct gfx *gfx_open(const struct gfx_options *options)
+{
+    struct gfx *gfx = calloc(1, sizeof *gfx);
+    if (!gfx)
+        gfx_fail("out of memory");
+    gfx->options = gfx_with_defaults(options);
+    gfx->display = gfx_open_display();
+    int screen = DefaultScreen(gfx->display);
+    gfx->window = gfx_open_window(gfx->display, DefaultVisual(gfx->display, screen),
+                                  DefaultDepth(gfx->display, screen), &gfx->options);
+    create_instance(gfx);
+    choose_queue(gfx);
+    create_device(gfx);
+    create_render_pass(gfx);
+    create_swapchain(gfx);
+    create_pipeline(gfx);
+    create_slots(gfx);
+    gfx->upload = gfx_vulkan_buffer(gfx, GFX_MAX_UPLOAD, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
+    return gfx;
+}
+
+void gfx_close(struct gfx *gfx)
+{
+    VkDevice device = gfx->device;
+    GFX_CHECK(vkDeviceWaitIdle(device));
+    gfx_vulkan_free_buffer(gfx, gfx->upload);
+    for (int i = 0; i < gfx->options.frames_in_flight; i++) {
+        vkDestroyFence(device, gfx->slots[i].done, NULL);
+        vkDestroySemaphore(device, gfx->slots[i].acquired, NULL);
+    }
+    vkDestroyCommandPool(device, gfx->command_pool, NULL);
+    vkDestroyPipeline(device, gfx->pipeline, NULL);
+    vkDestroyShaderModule(device, gfx->vertex_shader, NULL);
+    vkDestroyShaderModule(device, gfx->load_shader, NULL);
+    vkDestroyShaderModule(device, gfx->large_shader, NULL);
+    vkDestroyPipelineLayout(device, gfx->layout, NULL);
+    for (uint32_t i = 0; i < gfx->image_count; i++) {
+        vkDestroySemaphore(device, gfx->rendered[i], NULL);
+        vkDestroyFramebuffer(device, gfx->framebuffers[i], NULL);
+        vkDestroyImageView(device, gfx->views[i], NULL);
+    }
+    vkDestroySwapchainKHR(device, gfx->swapchain, NULL);
+    vkDestroyRenderPass(device, gfx->render_pass, NULL);
+    vkDestroyDevice(device, NULL);
+    vkDestroySurfaceKHR(gfx->instance, gfx->surface, NULL);
+    XCloseDisplay(gfx->display); /* Before the instance: drivers leave close hooks in it. */
+    vkDestroyInstance(gfx->instance, NULL);
+    free(gfx);
+}
