@@ -1,0 +1,103 @@
+#include "analyze/calls.h"
+
+#include "analyze/call_overhead.h"
+#include "analyze/scan.h"
+#include "calls/calls.h"
+
+struct tally {
+    const struct fw_capture *capture;
+    struct fw_calls *calls;
+    struct fw_map by_name;        /* Indexes, from 1. */
+    FW_ARRAY(size_t) last_frames; /* For each use, the last frame that called it. */
+};
+
+static void add(struct tally *tally, const struct fw_call_count *row)
+{
+    const struct fw_frames *frames = &tally->capture->frames;
+    size_t frame = fw_frames_at(frames, row->time_ns);
+    if (!row->name || (frames->count && frame == FW_NO_FRAME))
+        return;
+    int64_t *index = fw_map_slot(&tally->by_name, row->name);
+    if (!*index) {
+        struct fw_call_use first = {
+            .name = fw_capture_text(tally->capture, row->name), .kind = row->kind, .total_ms = NAN};
+        FW_PUSH(tally->calls->uses, first);
+        FW_PUSH(tally->last_frames, FW_NO_FRAME);
+        *index = (int64_t)tally->calls->uses.count;
+    }
+    struct fw_call_use *use = &tally->calls->uses.items[*index - 1];
+    size_t *last_frame = &tally->last_frames.items[*index - 1];
+    if (row->count && (*last_frame == FW_NO_FRAME || frame > *last_frame) && frames->count) {
+        use->frames++;
+        *last_frame = frame;
+    }
+    use->count += row->count;
+    use->wasteful += row->wasteful;
+    use->sampled = use->sampled || row->sampled;
+    if (row->total_ns != FW_UNKNOWN_NS)
+        use->total_ms = (isnan(use->total_ms) ? 0 : use->total_ms) + fw_ms(row->total_ns);
+}
+
+/* A trace has a span for every call, where a recording has counts and only its slow calls. */
+static void add_window(struct tally *tally, const struct fw_scan *scan)
+{
+    if (tally->capture->detail & FW_HAS_CALL_COUNTS) {
+        FW_EACH (row, scan->timeline.call_counts)
+            if (fw_scan_owns(scan, row->time_ns))
+                add(tally, row);
+        return;
+    }
+    FW_EACH (span, scan->timeline.spans) {
+        if (span->kind == FW_CALL_ZONE || !fw_scan_owns(scan, span->end_ns))
+            continue;
+        add(tally, &(struct fw_call_count){.time_ns = span->end_ns,
+                                           .total_ns = span->end_ns - span->start_ns,
+                                           .name = span->name,
+                                           .count = 1,
+                                           .kind = span->kind});
+    }
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+    const struct fw_call_use *first = a, *second = b;
+    int by_time = FW_COMPARE(fmax(0, second->total_ms), fmax(0, first->total_ms));
+    return by_time ? by_time : FW_COMPARE(second->count, first->count);
+}
+
+void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
+{
+    *calls = (struct fw_calls){0};
+    const struct fw_capture *capture = analysis->capture;
+    struct tally tally = {.capture = capture, .calls = calls};
+    struct fw_scan scan = {.analysis = analysis};
+    double frames_ms = 0;
+    while (fw_scan_next(&scan)) {
+        add_window(&tally, &scan);
+        for (size_t i = 0; i < scan.frame_count; i++)
+            frames_ms += fw_ms(capture->frames.duration_ns[scan.first_frame + i]);
+    }
+    fw_map_release(&tally.by_name);
+    FW_RELEASE(tally.last_frames);
+
+    calls->frames = scan.frames_seen;
+    double frames = calls->frames ? (double)calls->frames : NAN;
+    calls->frame_ms = frames_ms / frames;
+    FW_EACH (use, calls->uses) {
+        use->per_frame = (double)use->count / frames;
+        use->ms_per_frame = use->total_ms / frames;
+        calls->count += use->count;
+    }
+    FW_SORT(calls->uses, costliest_first);
+    fw_find_call_overhead(analysis, calls);
+    if (!calls->uses.count)
+        FW_PUSH(calls->missing, "No API calls here: record with framewhy run, or trace the "
+                                "graphics API in Nsight Systems.");
+}
+
+void fw_calls_release(struct fw_calls *calls)
+{
+    FW_RELEASE(calls->uses);
+    FW_RELEASE(calls->findings);
+    FW_RELEASE(calls->missing);
+}

@@ -1,0 +1,46 @@
+#include "analyze/sync_pacing.h"
+
+#include <string.h>
+
+/* Fewer frames can look steady by chance. */
+static const size_t fewest_frames = 20;
+static const double most_frames = 0.7;
+static const double period_tolerance = 0.02;
+
+static bool takes(double frame_ms, double period_ms)
+{
+    return fabs(frame_ms - period_ms) < period_tolerance * period_ms;
+}
+
+static bool takes_common_period(double frame_ms, double target_ms)
+{
+    static const double rates[] = {30, 60, 120, 144};
+    for (size_t i = 0; i < FW_COUNT_OF(rates); i++)
+        if (takes(frame_ms, 1000 / rates[i]))
+            return true;
+    return takes(frame_ms, target_ms);
+}
+
+void fw_sync_pacing_add(struct fw_sync_pacing *pacing, const struct fw_analysis *analysis,
+                        double frame_ms, double wait_ms)
+{
+    pacing->absorbing += pacing->frames > 0 && 2 * fabs(frame_ms - pacing->last_frame_ms) <
+                                                   fabs(wait_ms - pacing->last_wait_ms);
+    pacing->on_rate += takes_common_period(frame_ms, analysis->target_ms);
+    pacing->at_half_refresh += takes(frame_ms, 2 * analysis->target_ms);
+    pacing->last_frame_ms = frame_ms;
+    pacing->last_wait_ms = wait_ms;
+    pacing->frames++;
+}
+
+double fw_sync_pacing_floor_ms(const struct fw_sync_pacing *pacing,
+                               const struct fw_analysis *analysis, double frame_ms)
+{
+    if (pacing->frames < fewest_frames)
+        return 0;
+    double enough = most_frames * (double)pacing->frames;
+    const char *vsync = fw_capture_fact(analysis->capture, FW_FACT_VSYNC);
+    if (vsync && strcmp(vsync, "on") == 0 && (double)pacing->at_half_refresh >= enough)
+        return analysis->target_ms;
+    return (double)pacing->absorbing >= enough || (double)pacing->on_rate >= enough ? frame_ms : 0;
+}
