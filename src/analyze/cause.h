@@ -38,8 +38,9 @@ struct fw_cause {
     const char *name; /* The call, zone or GPU pass that took the time. */
     struct fw_site site;
     fw_stack stack;
-    double ms;                                    /* How long that took; NaN if unknown. */
-    int64_t start_ns, end_ns;                     /* When; equal if unknown. */
+    double ms;                /* How long that took; NaN if unknown. */
+    int64_t start_ns, end_ns; /* When; equal if unknown. */
+    size_t frame; /* The index of the frame that it began in or, for GPU work, was submitted in. */
     struct fw_chain_link chain[FW_LONGEST_CHAIN]; /* The presenting thread's wait first. */
     size_t chain_length;
     const char *evidence; /* What happened, as a sentence. */
@@ -48,10 +49,15 @@ struct fw_cause {
 
 static inline struct fw_cause fw_unexplained(void)
 {
-    return (struct fw_cause){.thread = FW_NO_THREAD, .ms = NAN};
+    return (struct fw_cause){.thread = FW_NO_THREAD, .ms = NAN, .frame = FW_NO_FRAME};
 }
 
 const char *fw_cause_name(enum fw_cause_kind kind); /* As in JSON. */
+
+/* What it is called in text: "shader compile". */
+const char *fw_cause_title(const struct fw_cause *cause);
+/* Equal for causes that one change would cure. */
+uint64_t fw_cause_identity(const struct fw_cause *cause);
 
 /* The cause of `count` slow frames from index `first`: one stutter, or a stretch. */
 struct fw_cause fw_find_cause(const struct fw_analysis *analysis, size_t first, size_t count,

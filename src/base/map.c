@@ -76,3 +76,15 @@ uint64_t fw_hash_bytes(const void *bytes, size_t length)
         memcpy(&word, at, length);
     return fw_hash_mix(hash, word);
 }
+
+uint64_t fw_hash_text_without_digits(const char *text)
+{
+    static const char digits[] = "0123456789";
+    uint64_t hash = 0;
+    while (*text) {
+        size_t length = strcspn(text, digits);
+        hash = fw_hash_mix(hash, fw_hash_bytes(text, length));
+        text += length + strspn(text + length, digits);
+    }
+    return hash;
+}

@@ -40,5 +40,7 @@ static inline uint64_t fw_hash_mix(uint64_t hash, uint64_t value)
 }
 
 uint64_t fw_hash_bytes(const void *bytes, size_t length);
+/* For names that carry a counter: "Step#7" and "Step#551" hash alike. */
+uint64_t fw_hash_text_without_digits(const char *text);
 
 #endif

@@ -1,7 +1,5 @@
 #include "render/answer.h"
 
-#include "analyze/analysis.h"
-
 struct fw_answer fw_answer_begin(struct fw_json *json, const char *key)
 {
     fw_json_object(json, key);
@@ -69,6 +67,15 @@ void fw_json_thread(struct fw_json *json, const char *key, const struct fw_captu
     fw_arena_release(&arena);
 }
 
+void fw_json_frame_number(struct fw_json *json, const char *key, const struct fw_capture *capture,
+                          size_t index)
+{
+    if (index < capture->frames.count)
+        fw_json_integer(json, key, fw_frame_number(&capture->frames, index));
+    else
+        fw_json_null(json, key);
+}
+
 void fw_json_findings(struct fw_json *json, const struct fw_findings *findings)
 {
     fw_json_array(json, "findings");
@@ -105,6 +112,14 @@ void fw_json_missing(struct fw_json *json, const struct fw_capture *capture,
         fw_json_text(json, NULL, *sentence);
     fw_json_end_array(json);
     FW_RELEASE(all);
+}
+
+const char *fw_format_site(struct fw_arena *arena, struct fw_site site)
+{
+    return fw_arena_printf(arena, "%s%s%s",
+                           site.function ? fw_format_name(arena, site.function, 90) : "",
+                           site.function && site.location ? "  " : "",
+                           site.location ? fw_short_location(site.location) : "");
 }
 
 void fw_print_findings(struct fw_page *page, const struct fw_findings *findings, size_t top)

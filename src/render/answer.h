@@ -2,8 +2,8 @@
 #ifndef FW_RENDER_ANSWER_H
 #define FW_RENDER_ANSWER_H
 
+#include "analyze/analysis.h"
 #include "analyze/finding.h"
-#include "model/capture.h"
 #include "render/page.h"
 #include "text/json_writer.h"
 
@@ -37,10 +37,16 @@ void fw_json_source(struct fw_json *json, const struct fw_capture *capture);
 /* Writes the name under `key`, and "tid" beside it. Both are null for FW_NO_THREAD. */
 void fw_json_thread(struct fw_json *json, const char *key, const struct fw_capture *capture,
                     uint32_t thread);
+/* The number of the frame at that index; null for FW_NO_FRAME. */
+void fw_json_frame_number(struct fw_json *json, const char *key, const struct fw_capture *capture,
+                          size_t index);
 void fw_json_findings(struct fw_json *json, const struct fw_findings *findings);
 /* The capture's own entries, then `more`. Either may be NULL. */
 void fw_json_missing(struct fw_json *json, const struct fw_capture *capture,
                      const fw_sentences *more);
+
+/* "function  folder/file.c:12", with what is known of it; "" if nothing is. */
+const char *fw_format_site(struct fw_arena *arena, struct fw_site site);
 
 /* Prints the first `top` findings, or nothing if there are none. */
 void fw_print_findings(struct fw_page *page, const struct fw_findings *findings, size_t top);

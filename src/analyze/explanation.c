@@ -1,0 +1,68 @@
+#include "analyze/explanation.h"
+
+#include "analyze/bound_from_frames.h"
+#include "analyze/telemetry.h"
+
+enum {
+    /* Enough for steady figures, and few enough that an hour is explained in a second or two. */
+    scanned_frames = 3000,
+    /* Causes are ranked by time lost, which needs more of them than are listed. */
+    explained_stutters = 300,
+};
+
+static struct fw_finding oscillation(const struct fw_analysis *analysis,
+                                     const struct fw_pacing *pacing)
+{
+    return (struct fw_finding){
+        .tag = "oscillation",
+        .severity = FW_SEVERITY_HIGH,
+        .message = "Long and short frames alternate, so motion judders even at a good mean rate.",
+        .evidence = fw_arena_printf(analysis->arena, "Frames take %.1f and %.1f ms in turn.",
+                                    pacing->long_ms, pacing->short_ms),
+        .fix = "Look for work done every other frame and spread it evenly, or pace the frames with "
+               "a limiter.",
+    };
+}
+
+static void add_all(struct fw_explanation *explanation, const struct fw_findings *findings)
+{
+    FW_EACH (finding, *findings)
+        FW_PUSH(explanation->findings, *finding);
+}
+
+struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
+{
+    struct fw_analysis analysis = *given;
+    analysis.scan_frames = scanned_frames;
+    const struct fw_capture *capture = analysis.capture;
+
+    struct fw_explanation result = {.stats = fw_frame_stats(&capture->frames, analysis.target_ms),
+                                    .pacing = fw_find_pacing(capture)};
+    size_t most = top && top < explained_stutters ? explained_stutters : top;
+    result.causes = fw_find_causes(&analysis, &result.pacing, most);
+    if (result.pacing.oscillates)
+        FW_PUSH(result.findings, oscillation(&analysis, &result.pacing));
+
+    fw_find_syncs(&analysis, &result.syncs);
+    add_all(&result, &result.syncs.findings);
+    result.passes = fw_find_passes(&analysis, &result.findings, NULL);
+    fw_find_calls(&analysis, &result.calls);
+    add_all(&result, &result.calls.findings);
+    fw_telemetry_findings(&analysis, &result.findings);
+    fw_display_findings(&analysis, &result.findings);
+    fw_findings_sort(&result.findings);
+
+    if (!fw_sync_bound(&analysis, &result.syncs, &result.bound))
+        result.bound = fw_bound_from_frames(&analysis);
+    return result;
+}
+
+void fw_explanation_release(struct fw_explanation *explanation)
+{
+    fw_pacing_release(&explanation->pacing);
+    fw_causes_release(&explanation->causes);
+    fw_syncs_release(&explanation->syncs);
+    fw_calls_release(&explanation->calls);
+    FW_RELEASE(explanation->findings);
+    FW_RELEASE(explanation->missing);
+}

@@ -1,0 +1,34 @@
+/* explanation.h: the whole diagnosis of a capture. */
+#ifndef FW_ANALYZE_EXPLANATION_H
+#define FW_ANALYZE_EXPLANATION_H
+
+#include "analyze/bound.h"
+#include "analyze/calls.h"
+#include "analyze/causes.h"
+#include "analyze/finding.h"
+#include "analyze/frame_stats.h"
+#include "analyze/passes.h"
+#include "analyze/syncs.h"
+
+enum {
+    FW_DEFAULT_TOP = 20
+};
+
+struct fw_explanation {
+    struct fw_frame_stats stats;
+    struct fw_pacing pacing;
+    struct fw_causes causes;
+    struct fw_bound bound;
+    struct fw_syncs syncs;
+    struct fw_passes passes;
+    struct fw_calls calls;
+    struct fw_findings findings; /* Most severe first. */
+    fw_sentences missing;        /* Beyond the capture's own. */
+};
+
+/* Finds causes for at least the `top` worst stutters; 0 means all. On a long recording, steady
+ * figures such as passes come from frames spread evenly over it. */
+struct fw_explanation fw_explain(const struct fw_analysis *analysis, size_t top);
+void fw_explanation_release(struct fw_explanation *explanation);
+
+#endif

@@ -1,0 +1,209 @@
+#include "render/explanation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "render/cause.h"
+#include "render/passes.h"
+#include "render/syncs.h"
+
+/* What fits one screen beside the rest. */
+enum {
+    screen_causes = 4,
+    screen_findings = 2,
+    screen_passes = 4,
+    sparkline_cells = 72
+};
+
+const char *fw_bound_title(enum fw_bound_kind kind)
+{
+    static const char *const titles[] = {
+        [FW_BOUND_UNKNOWN] = "Bound unknown", [FW_BOUND_GPU] = "GPU-bound",
+        [FW_BOUND_CPU] = "CPU-bound",         [FW_BOUND_SYNC] = "Sync-bound",
+        [FW_BOUND_CAPPED] = "Capped",         [FW_BOUND_IO] = "I/O-bound",
+        [FW_BOUND_BALANCED] = "Balanced",     [FW_BOUND_NOT_GPU] = "Not GPU-bound",
+    };
+    return titles[kind];
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_heading(struct fw_page *page, const struct fw_analysis *analysis,
+                          const struct fw_frame_stats *stats)
+{
+    const struct fw_capture *capture = analysis->capture;
+    struct fw_arena *arena = analysis->arena;
+    const char *process = fw_capture_text(capture, capture->process);
+    const char *api = fw_capture_fact(capture, FW_FACT_API);
+    fw_page_put(page, FW_STRONG, "%s", fw_format_name(arena, process ? process : "capture", 40));
+    fw_page_put(page, FW_PLAIN, " (%s)  ", api ? api : capture->format);
+    if (!stats->count) {
+        fw_page_line(page, FW_PLAIN, "no frames in %.1f s",
+                     (double)(capture->end_ns - capture->start_ns) / 1e9);
+        return;
+    }
+    fw_page_put(page, FW_PLAIN, "%s ", fw_format_count(arena, (int64_t)stats->count));
+    if (capture->frame_basis == FW_FRAMES_BY_SAMPLE)
+        fw_page_put(page, FW_PLAIN, "sample%s", plural(stats->count));
+    else
+        fw_page_put(page, FW_PLAIN, "frame%s in %.1f s", plural(stats->count), stats->seconds);
+    fw_page_line(page, FW_PLAIN, "   %.*f fps   1%% low %.*f fps   p99 %s ms", stats->avg_fps < 10,
+                 stats->avg_fps, stats->low_1pct_fps < 10, stats->low_1pct_fps,
+                 fw_format_ms(arena, stats->p99_ms));
+}
+
+/* Each cell shows its longest frame, so that no stutter is averaged away. */
+static void print_sparkline(struct fw_page *page, const struct fw_frames *frames,
+                            const struct fw_frame_stats *stats)
+{
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t cells = page->width < sparkline_cells ? (size_t)page->width : sparkline_cells;
+    cells = cells < frames->count ? cells : frames->count;
+    double top_ms = fmax(fmin(stats->max_ms, 10 * stats->median_ms + 20), 2 * stats->median_ms + 8);
+    for (size_t cell = 0; cell < cells; cell++) {
+        int64_t longest_ns = 0;
+        for (size_t i = frames->count * cell / cells; i < frames->count * (cell + 1) / cells; i++)
+            longest_ns = fw_max_i64(longest_ns, frames->duration_ns[i]);
+        double height = (fw_ms(longest_ns) - stats->median_ms) / (top_ms - stats->median_ms);
+        fw_page_put(page, fw_stands_out(fw_ms(longest_ns), stats->median_ms) ? FW_WARN : FW_FAINT,
+                    "%s", bars[lround(7 * fmin(fmax(height, 0), 1))]);
+    }
+    if (cells)
+        fw_page_newline(page);
+}
+
+static void print_frame_zone(struct fw_page *page, const struct fw_analysis *analysis)
+{
+    const struct fw_capture *capture = analysis->capture;
+    if (capture->frame_basis != FW_FRAMES_BY_ZONE || !capture->frames.count)
+        return;
+    struct fw_buffer others = {0};
+    for (size_t i = 0; i < capture->other_frame_zones.count && i < 3; i++) {
+        const char *name = fw_capture_text(capture, capture->other_frame_zones.items[i]);
+        fw_buffer_printf(&others, "%s\"%s\"", i ? ", " : " Others for --frame-zone: ",
+                         fw_format_name(analysis->arena, name, 60));
+    }
+    fw_page_paragraph(
+        page, 0, FW_FAINT, "A frame is the zone \"%s\".%s",
+        fw_format_name(analysis->arena, fw_capture_text(capture, capture->frame_name), 80),
+        fw_buffer_text(&others));
+    fw_buffer_release(&others);
+}
+
+/* Causes need the room more, so beside several of them these shrink. */
+static void print_steady_costs(struct fw_page *page, const struct fw_explanation *explanation,
+                               size_t top)
+{
+    bool crowded = explanation->causes.groups.count > 2;
+    if (explanation->passes.count > 1 && (!crowded || top != FW_DEFAULT_TOP))
+        fw_print_pass_table(page, &explanation->passes,
+                            top == FW_DEFAULT_TOP ? screen_passes : top);
+    fw_print_long_waits(page, &explanation->syncs, top == FW_DEFAULT_TOP ? 1 : top);
+}
+
+static void print_tally(struct fw_page *page, const struct fw_analysis *analysis,
+                        const struct fw_explanation *explanation)
+{
+    size_t stutters = explanation->pacing.stutters.count;
+    size_t stretches = explanation->pacing.stretches.count;
+    size_t causes = explanation->causes.groups.count;
+    fw_page_newline(page);
+    if (stutters)
+        fw_page_put(page, FW_BAD, "%s stutter%s",
+                    fw_format_count(analysis->arena, (int64_t)stutters), plural(stutters));
+    else
+        fw_page_put(page, FW_GOOD, "No stutters");
+    if (stretches)
+        fw_page_put(page, FW_BAD, ", %zu slow stretch%s", stretches, stretches == 1 ? "" : "es");
+    if (causes)
+        fw_page_put(page, FW_PLAIN, ", %zu cause%s", causes, plural(causes));
+    if (explanation->causes.stutters.count < stutters)
+        fw_page_put(page, FW_PLAIN, " for the worst %zu", explanation->causes.stutters.count);
+    size_t slow = explanation->stats.slow;
+    fw_page_line(page, FW_FAINT, "   %s frame%s over the target of %s ms",
+                 slow ? fw_format_count(analysis->arena, (int64_t)slow) : "no", plural(slow),
+                 fw_format_ms(analysis->arena, analysis->target_ms));
+}
+
+static void print_group(struct fw_page *page, const struct fw_analysis *analysis,
+                        const struct fw_cause_group *group)
+{
+    const struct fw_frames *frames = &analysis->capture->frames;
+    const struct fw_slowdown *worst = &group->worst->slowdown;
+    fw_page_put(page, FW_STRONG, "  %zu× %-16s", group->count,
+                fw_cause_title(&group->worst->cause));
+    fw_page_put(page, FW_PLAIN, " %sframe%s %" PRId64, group->count > 1 ? "worst: " : "",
+                plural(worst->count), fw_frame_number(frames, worst->first));
+    if (worst->count > 1)
+        fw_page_put(page, FW_PLAIN, " to %" PRId64,
+                    fw_frame_number(frames, worst->first + worst->count - 1));
+    fw_page_line(page, FW_PLAIN, ", %s ms%s (usually %s)", fw_format_ms(analysis->arena, worst->ms),
+                 worst->count > 1 ? " each" : "",
+                 fw_format_ms(analysis->arena, worst->expected_ms));
+    fw_print_cause(page, 5, analysis, &group->worst->cause);
+}
+
+static void print_next(struct fw_page *page, const struct fw_analysis *analysis,
+                       const struct fw_explanation *explanation, const char *typed)
+{
+    const struct fw_capture *capture = analysis->capture;
+    enum fw_bound_kind bound = explanation->bound.kind;
+    const char *command = capture->frames.count ? "frames" : "calls";
+    if (bound == FW_BOUND_SYNC)
+        command = "syncs";
+    else if (bound != FW_BOUND_CPU && capture->detail & FW_HAS_GPU_SPANS)
+        command = "passes";
+    else if (capture->detail & (FW_HAS_SAMPLES | FW_HAS_SPANS))
+        command = "hot";
+    const char *first = fw_arena_printf(analysis->arena, "%s %s", command, typed);
+    if (explanation->causes.groups.count && bound != FW_BOUND_SYNC)
+        first = fw_arena_printf(
+            analysis->arena, "frame %s %" PRId64, typed,
+            fw_frame_number(&capture->frames,
+                            explanation->causes.groups.items[0].worst->slowdown.first));
+    fw_print_next(page, "framewhy %s  |  framewhy report %s", first, typed);
+}
+
+void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
+                          const struct fw_explanation *explanation, size_t top, const char *typed,
+                          bool just_saved)
+{
+    const struct fw_capture *capture = analysis->capture;
+    struct fw_page page = fw_page_open(out);
+    print_heading(&page, analysis, &explanation->stats);
+    print_sparkline(&page, &capture->frames, &explanation->stats);
+    print_frame_zone(&page, analysis);
+
+    /* Oscillation is the first finding, and matters more than the single stutters below. */
+    struct fw_findings findings = explanation->findings;
+    if (explanation->pacing.oscillates) {
+        fw_print_findings(&page, &(struct fw_findings){findings.items, 1, 1}, 1);
+        findings.items++;
+        findings.count--;
+    }
+
+    fw_page_newline(&page);
+    fw_page_put(&page, FW_STRONG, "%s. ", fw_bound_title(explanation->bound.kind));
+    fw_page_paragraph(&page, 0, FW_PLAIN, "%s", explanation->bound.reason);
+    print_steady_costs(&page, explanation, top);
+
+    size_t groups = explanation->causes.groups.count;
+    size_t shown = fw_top(groups, top == FW_DEFAULT_TOP ? screen_causes : top);
+    if (explanation->stats.count && !capture->coarse_timestamps)
+        print_tally(&page, analysis, explanation);
+    for (size_t i = 0; i < shown; i++)
+        print_group(&page, analysis, &explanation->causes.groups.items[i]);
+    fw_print_omitted(&page, shown, groups);
+
+    fw_print_findings(&page, &findings,
+                      top == FW_DEFAULT_TOP ? screen_findings + screen_causes - shown : top);
+    fw_print_missing(&page, capture, &explanation->missing);
+    if (just_saved) {
+        fw_page_newline(&page);
+        fw_page_put(&page, FW_PLAIN, "Saved %s.  ", typed);
+    }
+    print_next(&page, analysis, explanation, typed);
+}
