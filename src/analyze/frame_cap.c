@@ -1,0 +1,69 @@
+#include "analyze/frame_cap.h"
+
+#include <string.h>
+
+#include "base/stats.h"
+
+enum {
+    fewest_blocks = 4
+};
+static const int64_t block_ns = 500 * FW_NS_PER_MS;
+static const double usual_caps[] = {30, 40, 60, 72, 75, 90, 100, 120, 144, 165, 240};
+static const double tight = 0.003, close = 0.015, loose = 0.02;
+
+typedef FW_ARRAY(double) rates;
+
+static rates block_rates(const struct fw_capture *capture, size_t first, size_t count)
+{
+    bool sampled = capture->frame_basis == FW_FRAMES_BY_SAMPLE;
+    rates blocks = {0};
+    int64_t filled_ns = 0, frames = 0;
+    for (size_t i = first; i < first + count; i++) {
+        filled_ns += capture->frames.duration_ns[i];
+        frames++;
+        if (filled_ns >= (sampled ? 1 : block_ns)) {
+            FW_PUSH(blocks, 1e9 * (double)frames / (double)filled_ns);
+            filled_ns = frames = 0;
+        }
+    }
+    return blocks;
+}
+
+static bool is_within(double rate, double of, double tolerance)
+{
+    return fabs(rate - of) <= tolerance * of;
+}
+
+static bool most_within(const rates *blocks, size_t percent, double of, double tolerance)
+{
+    size_t within = 0;
+    FW_EACH (rate, *blocks)
+        within += is_within(*rate, of, tolerance);
+    return 100 * within >= percent * blocks->count;
+}
+
+struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t first, size_t count)
+{
+    rates blocks = block_rates(capture, first, count);
+    struct fw_steadiness rate = {.judged = blocks.count >= fewest_blocks, .median_fps = NAN};
+    if (rate.judged) {
+        rate.median_fps = fw_median(blocks.items, blocks.count);
+        rate.flat = most_within(&blocks, 90, rate.median_fps, tight);
+        rate.steady = most_within(&blocks, 75, rate.median_fps, loose);
+    }
+    for (size_t i = 0; i < FW_COUNT_OF(usual_caps); i++) {
+        if (is_within(rate.median_fps, usual_caps[i], close)) {
+            rate.near = true;
+            rate.on_cap = is_within(rate.median_fps, usual_caps[i], tight);
+            rate.locked = most_within(&blocks, 90, usual_caps[i], tight);
+        }
+    }
+    FW_RELEASE(blocks);
+    return rate;
+}
+
+bool fw_asks_for_vsync(const struct fw_capture *capture)
+{
+    const char *vsync = fw_capture_fact(capture, FW_FACT_VSYNC);
+    return vsync && strcmp(vsync, "on") == 0;
+}

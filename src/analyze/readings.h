@@ -1,0 +1,28 @@
+/* readings.h: a counter, or a per-frame column, summed up over part of a run. */
+#ifndef FW_ANALYZE_READINGS_H
+#define FW_ANALYZE_READINGS_H
+
+#include "model/capture.h"
+
+/* Both are NaN where nothing was measured. */
+struct fw_reading {
+    double mean, most; /* The mean is weighted by time. */
+};
+
+/* Of the capture's first counter of that kind. */
+struct fw_reading fw_counter_reading(const struct fw_capture *capture, enum fw_counter_kind kind,
+                                     int64_t from_ns, int64_t to_ns);
+
+/* These look at `count` frames from index `first`, leave out those without a value, and give NaN if
+ * that is all of them. */
+double fw_column_mean(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
+                      size_t count);
+double fw_column_median(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
+                        size_t count);
+/* The sum of a column of times over the sum of the frame times. */
+double fw_column_share(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
+                       size_t count);
+/* From 0 to about 1: by GPU busy times, else by the logged load. */
+double fw_gpu_share(const struct fw_capture *capture, size_t first, size_t count);
+
+#endif
