@@ -1,7 +1,14 @@
 /* commands.c: the table of commands, in the order that help lists them. */
 #include "cli/command.h"
 
+extern const struct fw_command fw_command_events;
+extern const struct fw_command fw_command_explain;
+extern const struct fw_command fw_command_frames;
+
 static const struct fw_command *const commands[] = {
+    &fw_command_explain,
+    &fw_command_frames,
+    &fw_command_events,
     NULL,
 };
 
