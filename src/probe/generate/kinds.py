@@ -21,7 +21,7 @@ class Kinds:
             glob = re.search(r'"([^"]*)"', row["arguments"])
             if not kind or not glob:
                 raise ValueError(f"{path}: expected a glob and a kind in: {row[0].strip()}")
-            self._rules.append((glob[1], kind[0]))
+            self._rules += [(pattern, kind[0]) for pattern in glob[1].split()]
 
     def of(self, command: Command) -> str:
         """The kind as the table spells it. An unlisted alias has its target's."""
