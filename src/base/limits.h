@@ -11,7 +11,9 @@ enum {
     FW_MAX_THREADS = 1000000,
     FW_MAX_DECOMPRESSION_RATIO = 500, /* Applies once the output passes the next limit. */
     FW_DECOMPRESSION_GRACE_BYTES = 64 * 1024 * 1024,
-    FW_MAX_PATTERN_STEPS = 2000000, /* Backtracking in one match. */
+    FW_MAX_PATTERN_STEPS = 2000000,        /* Backtracking in one match. */
+    FW_MAX_CHUNK_BYTES = 16 * 1024 * 1024, /* One chunk of a .fwy file, packed or not. */
+    FW_MAX_CAPTURE_RATIO = 200,            /* As FW_MAX_DECOMPRESSION_RATIO, for its chunks. */
 };
 
 #endif
