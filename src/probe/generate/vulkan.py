@@ -1,0 +1,76 @@
+"""Writes a row for each Vulkan command, which src/probe/vulkan turns into wrappers and tables."""
+
+import argparse
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import registry
+import table
+from kinds import Kinds
+from registry import Command
+
+_OWNERS = {
+    "VkInstance": "INSTANCE",
+    "VkPhysicalDevice": "INSTANCE",
+    "VkDevice": "DEVICE",
+    "VkQueue": "DEVICE",
+    "VkCommandBuffer": "DEVICE",
+}
+_TIMED_KINDS = {"COMPILE", "ACCELERATION", "ALLOCATE", "UPLOAD", "ACQUIRE"}
+
+
+class Treatments:
+    """Lines of treatments.txt: a treatment, then the globs that it applies to."""
+
+    def __init__(self, path: Path) -> None:
+        lines = (line.partition("#")[0].split() for line in path.read_text("utf-8").splitlines())
+        self._rules = [(words[0], glob) for words in lines for glob in words[1:]]
+
+    def find(self, command: Command, *wanted: str) -> str | None:
+        """The first of these treatments that the file gives the command or its alias's target."""
+        for treatment, glob in self._rules:
+            if treatment in wanted and fnmatchcase(command.alias_of or command.name, glob):
+                return treatment
+        return None
+
+
+def _commands(registry_path: Path, header: Path, supplement: Path) -> list[Command]:
+    """The header leaves out what is disabled or needs a platform's types."""
+    declared = set(re.findall(r"\*PFN_(vk\w+)\)", header.read_text("utf-8")))
+    known = registry.read_commands(registry.load(registry_path), "vulkan")
+    commands = registry.read_supplement(supplement)
+    commands.update((name, command) for name, command in known.items() if name in declared)
+    return table.by_name(c for c in commands.values() if c.params and c.params[0].type in _OWNERS)
+
+
+def _row(command: Command, kinds: Kinds, treatments: Treatments) -> str:
+    first = command.params[0]
+    kind = kinds.of(command)
+    hook = treatments.find(command, "HOOK", "INLINE_HOOK", "TIMING_HOOK", "LOADER")
+    effect = treatments.find(command, "DRAW", "DISPATCH", "COPY", "OTHER_WORK", "REBIND")
+    timed = kind in _TIMED_KINDS and not treatments.find(command, "FREQUENT")
+    owner = _OWNERS[first.type]
+    if first.type == "VkCommandBuffer" and (hook or effect):
+        owner = "COMMANDS"
+    timing = "TIMED" if timed else "CHEAP"
+    if hook in ("TIMING_HOOK", "LOADER"):
+        timing = "BY_HOOK" if hook == "TIMING_HOOK" else hook
+    stem = (command.alias_of or command.name).removeprefix("vk")
+    body = "HOOK" if hook == "TIMING_HOOK" else hook or "FORWARD"
+    return table.row(
+        "FW_VK", command, kind, owner, first.name, timing, effect or "NO_WORK", body, stem)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("registry", "header", "supplement", "treatments", "kinds", "output"):
+        parser.add_argument(name, type=Path)
+    paths = parser.parse_args()
+    kinds, treatments = Kinds(paths.kinds, "OTHER"), Treatments(paths.treatments)
+    commands = _commands(paths.registry, paths.header, paths.supplement)
+    table.write(paths.output, (_row(command, kinds, treatments) for command in commands))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+/* passes.c: what timing a pass needs to know of its objects: their names, and the views. */
+#include "probe/vulkan/hooks.h"
+
+uint32_t fw_vk_views_of(struct fw_vk_device *device, VkRenderPass pass)
+{
+    uint64_t views =
+        device->has_multiview ? fw_vk_recall(device, FW_VK_MULTIVIEW_PASS, FW_VK_HANDLE(pass)) : 0;
+    return views ? (uint32_t)views : 1;
+}
+
+/* A timestamp takes a query for each view of its subpass; all the views together are enough. */
+static void note_views(struct fw_vk_device *device, VkRenderPass pass, uint32_t all_views)
+{
+    if (!all_views)
+        return;
+    fw_vk_remember(device, FW_VK_MULTIVIEW_PASS, FW_VK_HANDLE(pass), __builtin_popcount(all_views));
+    device->has_multiview = true;
+}
+
+VkResult fw_vk_CreateRenderPass(struct fw_vk_call *call, VkDevice device,
+                                const VkRenderPassCreateInfo *pCreateInfo,
+                                const VkAllocationCallbacks *pAllocator, VkRenderPass *pRenderPass)
+{
+    VkResult result =
+        FW_VK_FORWARD(call, vkCreateRenderPass, device, pCreateInfo, pAllocator, pRenderPass);
+    const VkRenderPassMultiviewCreateInfo *multiview =
+        fw_vk_in_chain(pCreateInfo->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    uint32_t views = 0;
+    for (uint32_t i = 0; multiview && i < multiview->subpassCount; i++)
+        views |= multiview->pViewMasks[i];
+    if (result == VK_SUCCESS)
+        note_views(call->device, *pRenderPass, views);
+    return result;
+}
+
+VkResult fw_vk_CreateRenderPass2(struct fw_vk_call *call, VkDevice device,
+                                 const VkRenderPassCreateInfo2 *pCreateInfo,
+                                 const VkAllocationCallbacks *pAllocator, VkRenderPass *pRenderPass)
+{
+    VkResult result =
+        FW_VK_FORWARD(call, vkCreateRenderPass2, device, pCreateInfo, pAllocator, pRenderPass);
+    uint32_t views = 0;
+    for (uint32_t i = 0; i < pCreateInfo->subpassCount; i++)
+        views |= pCreateInfo->pSubpasses[i].viewMask;
+    if (result == VK_SUCCESS)
+        note_views(call->device, *pRenderPass, views);
+    return result;
+}
+
+void fw_vk_DestroyRenderPass(struct fw_vk_call *call, VkDevice device, VkRenderPass renderPass,
+                             const VkAllocationCallbacks *pAllocator)
+{
+    fw_vk_forget(call->device, FW_VK_MULTIVIEW_PASS, FW_VK_HANDLE(renderPass));
+    fw_vk_forget(call->device, FW_VK_RENDER_PASS_NAME, FW_VK_HANDLE(renderPass));
+    FW_VK_FORWARD(call, vkDestroyRenderPass, device, renderPass, pAllocator);
+}
+
+FW_VK_FORGET_ON_DESTROY(Framebuffer, framebuffer, FW_VK_FRAMEBUFFER_NAME)
+FW_VK_FORGET_ON_DESTROY(Pipeline, pipeline, FW_VK_PIPELINE_NAME)
+
+static void name_object(struct fw_vk_device *device, VkObjectType type, uint64_t handle,
+                        const char *text)
+{
+    if (type != VK_OBJECT_TYPE_RENDER_PASS && type != VK_OBJECT_TYPE_FRAMEBUFFER &&
+        type != VK_OBJECT_TYPE_PIPELINE)
+        return;
+    enum fw_vk_type kept = type == VK_OBJECT_TYPE_RENDER_PASS   ? FW_VK_RENDER_PASS_NAME
+                           : type == VK_OBJECT_TYPE_FRAMEBUFFER ? FW_VK_FRAMEBUFFER_NAME
+                                                                : FW_VK_PIPELINE_NAME;
+    fw_vk_remember(device, kept, handle, text && *text ? fw_probe_name(text) : 0);
+    device->has_names = true;
+}
+
+VkResult fw_vk_SetDebugUtilsObjectNameEXT(struct fw_vk_call *call, VkDevice device,
+                                          const VkDebugUtilsObjectNameInfoEXT *pNameInfo)
+{
+    name_object(call->device, pNameInfo->objectType, pNameInfo->objectHandle,
+                pNameInfo->pObjectName);
+    return FW_VK_FORWARD(call, vkSetDebugUtilsObjectNameEXT, device, pNameInfo);
+}
+
+VkResult fw_vk_DebugMarkerSetObjectNameEXT(struct fw_vk_call *call, VkDevice device,
+                                           const VkDebugMarkerObjectNameInfoEXT *pNameInfo)
+{
+    /* The two enumerations agree on the objects of Vulkan 1.0. */
+    name_object(call->device, (VkObjectType)pNameInfo->objectType, pNameInfo->object,
+                pNameInfo->pObjectName);
+    return FW_VK_FORWARD(call, vkDebugMarkerSetObjectNameEXT, device, pNameInfo);
+}

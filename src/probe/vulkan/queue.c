@@ -1,0 +1,147 @@
+/* queue.c: the lives, names and labels of queues. */
+#include "probe/vulkan/queue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "probe/vulkan/device.h"
+#include "probe/vulkan/hooks.h"
+
+struct fw_vk_queue *fw_vk_queue_of(const struct fw_vk_device *device, VkQueue handle)
+{
+    struct fw_vk_queue *queue = device->queues;
+    while (queue && queue->handle != handle)
+        queue = queue->older;
+    return queue;
+}
+
+static void add_queue(struct fw_vk_device *device, VkQueue handle, uint32_t family, uint32_t number)
+{
+    if (!handle || family >= FW_VK_MOST_FAMILIES)
+        return;
+    pthread_mutex_lock(&device->lock);
+    struct fw_vk_queue *queue = fw_vk_queue_of(device, handle) ? NULL : calloc(1, sizeof(*queue));
+    if (queue) {
+        queue->older = device->queues;
+        queue->device = device;
+        queue->handle = handle;
+        queue->family = family;
+        queue->number = number;
+        queue->timed = device->timed_families >> family & 1;
+        pthread_mutex_init(&queue->lock, NULL);
+        device->queues = queue;
+    }
+    pthread_mutex_unlock(&device->lock);
+}
+
+void fw_vk_GetDeviceQueue(struct fw_vk_call *call, VkDevice device, uint32_t queueFamilyIndex,
+                          uint32_t queueIndex, VkQueue *pQueue)
+{
+    FW_VK_FORWARD(call, vkGetDeviceQueue, device, queueFamilyIndex, queueIndex, pQueue);
+    add_queue(call->device, *pQueue, queueFamilyIndex, queueIndex);
+}
+
+void fw_vk_GetDeviceQueue2(struct fw_vk_call *call, VkDevice device,
+                           const VkDeviceQueueInfo2 *pQueueInfo, VkQueue *pQueue)
+{
+    FW_VK_FORWARD(call, vkGetDeviceQueue2, device, pQueueInfo, pQueue);
+    add_queue(call->device, *pQueue, pQueueInfo->queueFamilyIndex, pQueueInfo->queueIndex);
+}
+
+/* Records are reused, so devices that follow one another share a number, and their queues. */
+static unsigned device_number(const struct fw_vk_device *device)
+{
+    unsigned number = 1;
+    for (const struct fw_vk_chain *chain = device->chain.older; chain; chain = chain->older)
+        number++;
+    return number;
+}
+
+void fw_vk_introduce_queue(struct fw_vk_queue *queue)
+{
+    const VkQueueFamilyProperties *families = queue->device->families;
+    VkQueueFlags graphics = families[queue->family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+    uint32_t abilities = FW_PROBE_GPU_TRANSFER | (graphics ? FW_PROBE_GPU_GRAPHICS : 0);
+    if (families[queue->family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+        abilities |= FW_PROBE_GPU_COMPUTE;
+    uint32_t number = queue->number + 1;
+    for (uint32_t i = 0; i < queue->family; i++) {
+        if (queue->device->timed_families >> i & 1 &&
+            (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == graphics)
+            number += families[i].queueCount;
+    }
+    char name[64];
+    int length = snprintf(name, sizeof(name), "%s", graphics ? "graphics" : "compute");
+    if (number > 1)
+        length += snprintf(name + length, sizeof(name) - length, " %u", number);
+    if (device_number(queue->device) > 1)
+        snprintf(name + length, sizeof(name) - length, " (device %u)",
+                 device_number(queue->device));
+    if (queue->timed)
+        queue->track = fw_probe_queue(name, abilities);
+    fw_vk_report_device(queue->device);
+}
+
+void fw_vk_collect(struct fw_vk_device *device)
+{
+    for (struct fw_vk_queue *queue = device->queues; queue; queue = queue->older) {
+        if (pthread_mutex_trylock(&queue->lock) == 0) {
+            fw_vk_report_batches(queue);
+            pthread_mutex_unlock(&queue->lock);
+        }
+    }
+}
+
+bool fw_vk_results_are_mapped(const struct fw_vk_device *device)
+{
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    for (struct fw_vk_queue *queue = device->queues; queue; queue = queue->older) {
+        char *results = (char *)queue->results;
+        unsigned char resident;
+        if (results && mincore(results - (uintptr_t)results % page_size, 1, &resident) != 0)
+            return false;
+    }
+    return true;
+}
+
+void fw_vk_note_finished(struct fw_vk_queue *queue, uint64_t serial)
+{
+    uint_fast64_t known = queue->finished;
+    while (known < serial && !atomic_compare_exchange_weak(&queue->finished, &known, serial)) {
+    }
+}
+
+void fw_vk_destroy_queues(struct fw_vk_queue *newest)
+{
+    for (struct fw_vk_queue *queue = newest, *older; queue; queue = older) {
+        older = queue->older;
+        fw_vk_destroy_batches(queue);
+        free(queue->program_buffers.items);
+        free(queue->handles.items);
+        free(queue->buffer_infos.items);
+        free(queue->submits.items);
+        free(queue->submits2.items);
+        free(queue);
+    }
+}
+
+void fw_vk_QueueBeginDebugUtilsLabelEXT(struct fw_vk_call *call, VkQueue queue,
+                                        const VkDebugUtilsLabelEXT *pLabelInfo)
+{
+    fw_name name = fw_vk_open_label(pLabelInfo ? pLabelInfo->pLabelName : NULL);
+    struct fw_vk_queue *record = fw_vk_queue_of(call->device, queue);
+    if (record)
+        fw_vk_push_label(&record->queue_labels, name, call->device->presents);
+    FW_VK_FORWARD(call, vkQueueBeginDebugUtilsLabelEXT, queue, pLabelInfo);
+}
+
+void fw_vk_QueueEndDebugUtilsLabelEXT(struct fw_vk_call *call, VkQueue queue)
+{
+    fw_probe_marker_pop();
+    struct fw_vk_queue *record = fw_vk_queue_of(call->device, queue);
+    if (record && record->queue_labels.count)
+        record->queue_labels.count--;
+    FW_VK_FORWARD(call, vkQueueEndDebugUtilsLabelEXT, queue);
+}
