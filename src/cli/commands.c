@@ -4,11 +4,13 @@
 extern const struct fw_command fw_command_events;
 extern const struct fw_command fw_command_explain;
 extern const struct fw_command fw_command_frames;
+extern const struct fw_command fw_command_passes;
 
 static const struct fw_command *const commands[] = {
     &fw_command_explain,
     &fw_command_frames,
     &fw_command_events,
+    &fw_command_passes,
     NULL,
 };
 

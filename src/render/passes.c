@@ -13,6 +13,8 @@ enum {
 
 /* Less idle time than this is not worth a section. */
 static const double least_idle_share = 0.03;
+/* With this much, what holds the GPU back matters more than its passes. */
+static const double starved_idle_share = 0.3;
 
 static const char *work_of(unsigned flags)
 {
@@ -100,10 +102,7 @@ static void json_gap(struct fw_json *json, const struct fw_capture *capture,
                      const struct fw_idle_gap *gap)
 {
     fw_json_object(json, NULL);
-    if (gap->frame == FW_NO_FRAME)
-        fw_json_null(json, "frame");
-    else
-        fw_json_integer(json, "frame", fw_frame_number(&capture->frames, gap->frame));
+    fw_json_frame_number(json, "frame", capture, gap->frame);
     fw_json_number(json, "start_s", fw_capture_seconds(capture, gap->start_ns));
     fw_json_number(json, "ms", fw_ms(gap->end_ns - gap->start_ns));
     json_activity(json, &gap->activity);
@@ -135,8 +134,8 @@ static void json_idle(struct fw_answer *answer, const struct fw_capture *capture
     fw_json_end_object(json);
 }
 
-void fw_json_gpu_use(struct fw_answer *answer, const struct fw_capture *capture,
-                     const struct fw_passes *passes, size_t top)
+static void json_gpu_use(struct fw_answer *answer, const struct fw_capture *capture,
+                         const struct fw_passes *passes, size_t top)
 {
     struct fw_json *json = answer->json;
     fw_json_object(json, "gpu");
@@ -148,6 +147,17 @@ void fw_json_gpu_use(struct fw_answer *answer, const struct fw_capture *capture,
     json_queues(answer, passes, top);
     json_candidates(answer, passes, top);
     json_idle(answer, capture, &passes->idle, top);
+}
+
+void fw_write_passes_json(FILE *out, const struct fw_passes_answer *whole)
+{
+    struct fw_answer answer = fw_answer_open(out);
+    fw_json_source(answer.json, whole->capture);
+    fw_json_passes(&answer, whole->passes, whole->top);
+    json_gpu_use(&answer, whole->capture, whole->passes, whole->top);
+    fw_json_findings(answer.json, whole->findings);
+    fw_json_missing(answer.json, whole->capture, whole->missing);
+    fw_answer_close(&answer);
 }
 
 static const char *figure(struct fw_arena *arena, struct fw_gpu_time time)
@@ -281,8 +291,8 @@ static void print_candidates(struct fw_page *page, struct fw_arena *arena,
     }
 }
 
-void fw_print_passes(struct fw_page *page, const struct fw_capture *capture,
-                     const struct fw_passes *passes, size_t top)
+static void print_passes(struct fw_page *page, const struct fw_capture *capture,
+                         const struct fw_passes *passes, size_t top)
 {
     if (!passes->measured) {
         fw_page_line(page, FW_STRONG, "No GPU work was timed.");
@@ -302,4 +312,14 @@ void fw_print_passes(struct fw_page *page, const struct fw_capture *capture,
     print_queues(page, &arena, passes);
     print_candidates(page, &arena, passes);
     fw_arena_release(&arena);
+}
+
+void fw_print_passes_answer(FILE *out, const struct fw_passes_answer *whole, const char *typed)
+{
+    struct fw_page page = fw_page_open(out);
+    print_passes(&page, whole->capture, whole->passes, whole->top);
+    fw_print_findings(&page, whole->findings, whole->top);
+    fw_print_missing(&page, whole->capture, whole->missing);
+    bool starved = whole->passes->idle.share >= starved_idle_share;
+    fw_print_next(&page, "framewhy %s %s", starved ? "syncs" : "explain", typed);
 }

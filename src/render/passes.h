@@ -7,14 +7,20 @@
 
 /* The list "passes". A `top` of 0 means all. */
 void fw_json_passes(struct fw_answer *answer, const struct fw_passes *passes, size_t top);
-/* "gpu", "queues", "async_candidates" and "idle". */
-void fw_json_gpu_use(struct fw_answer *answer, const struct fw_capture *capture,
-                     const struct fw_passes *passes, size_t top);
 
 /* The costliest `top` passes, each under its parent. Prints nothing if there are none. */
 void fw_print_pass_table(struct fw_page *page, const struct fw_passes *passes, size_t top);
-/* The table between a headline and the sections on idle time and queues. */
-void fw_print_passes(struct fw_page *page, const struct fw_capture *capture,
-                     const struct fw_passes *passes, size_t top);
+
+struct fw_passes_answer {
+    const struct fw_capture *capture;
+    const struct fw_passes *passes;
+    const struct fw_findings *findings;
+    const fw_sentences *missing;
+    size_t top;
+};
+
+void fw_write_passes_json(FILE *out, const struct fw_passes_answer *whole);
+/* `typed` is the file as the user would type it. */
+void fw_print_passes_answer(FILE *out, const struct fw_passes_answer *whole, const char *typed);
 
 #endif
