@@ -1,0 +1,75 @@
+#include "probe/gl/call.h"
+
+#include "probe/gl/commands.h"
+#include "probe/gl/lookup.h"
+
+FW_PROBE_TLS struct fw_gl_thread fw_gl_thread __attribute__((used));
+
+bool fw_gl_open(struct fw_gl_call *call, uint32_t slot, struct fw_probe_caller caller)
+{
+    call->real = fw_gl_reals[slot];
+    if (!call->real)
+        call->real = fw_gl_resolve_linked(slot, caller.return_address);
+    if (!call->real)
+        return false;
+    call->slot = slot;
+    call->function = fw_gl_function_of(slot);
+    call->caller = caller;
+    call->subject = 0;
+    call->meter = FW_GL_UNMETERED;
+    call->outermost = !fw_gl_inside_call();
+    call->context = call->outermost ? fw_gl_thread.context : NULL;
+    if (call->outermost) {
+        fw_gl_thread.busy = true;
+        fw_gl_thread.context = NULL;
+    }
+    return true;
+}
+
+void fw_gl_close(struct fw_gl_call *call)
+{
+    fw_gl_stop_meter(call);
+    if (call->outermost) {
+        fw_gl_thread.busy = false;
+        fw_gl_thread.context = call->context;
+    }
+}
+
+void fw_gl_count(struct fw_gl_call *call)
+{
+    if (call->meter != FW_GL_UNMETERED || !call->outermost)
+        return;
+    call->meter = FW_GL_COUNTED;
+    call->cheap = fw_probe_enter(call->function);
+}
+
+void fw_gl_time_as(struct fw_gl_call *call, enum fw_call_kind kind)
+{
+    if (call->meter != FW_GL_UNMETERED || !call->outermost)
+        return;
+    call->meter = FW_GL_TIMED;
+    fw_probe_begin_as(&call->timed, call->function, kind, call->caller);
+}
+
+void fw_gl_time(struct fw_gl_call *call)
+{
+    fw_gl_time_as(call, fw_gl_command_kind(FW_GL_COMMAND_OF(call->slot)));
+}
+
+void fw_gl_meter_by_kind(struct fw_gl_call *call)
+{
+    enum fw_call_kind kind = fw_gl_command_kind(FW_GL_COMMAND_OF(call->slot));
+    if (kind == FW_CALL_GPU_WAIT || kind == FW_CALL_READBACK)
+        fw_gl_time_as(call, kind);
+    else
+        fw_gl_count(call);
+}
+
+void fw_gl_stop_meter(struct fw_gl_call *call)
+{
+    if (call->meter == FW_GL_COUNTED)
+        fw_probe_leave(call->cheap);
+    else if (call->meter == FW_GL_TIMED)
+        fw_probe_end(&call->timed);
+    call->meter = FW_GL_METERED;
+}

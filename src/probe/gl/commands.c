@@ -1,0 +1,122 @@
+/* The wrappers are a few instructions each: note the slot, then jump to the command's handler with
+ * the arguments and the return address untouched. In C, 10,000 of them would take a minute to
+ * compile, and the jump would depend on the optimiser. */
+#include "probe/gl/commands.h"
+
+#include "probe/gl/lookup.h"
+
+#if defined(__x86_64__)
+#define WRAPPER_BYTES 32
+#define WRAPPER_BODY                           \
+    "endbr64\n"                                \
+    "movq fw_gl_thread@gottpoff(%rip), %r11\n" \
+    "movl $(\\slot), %fs:(%r11)\n"             \
+    "jmp \\handler\n"
+#elif defined(__i386__)
+#define WRAPPER_BYTES 64
+#define WRAPPER_BODY                                 \
+    "endbr32\n"                                      \
+    "call 1f\n"                                      \
+    "1: popl %ecx\n"                                 \
+    "addl $_GLOBAL_OFFSET_TABLE_ + (. - 1b), %ecx\n" \
+    "movl fw_gl_thread@gotntpoff(%ecx), %ecx\n"      \
+    "movl $(\\slot), %gs:(%ecx)\n"                   \
+    "jmp \\handler\n"
+#elif defined(__aarch64__)
+#define WRAPPER_BYTES 32
+#define WRAPPER_BODY                                \
+    "hint 34\n" /* bti c */                         \
+    "adrp x16, :gottprel:fw_gl_thread\n"            \
+    "ldr x16, [x16, :gottprel_lo12:fw_gl_thread]\n" \
+    "mrs x17, tpidr_el0\n"                          \
+    "mov w9, #(\\slot)\n"                           \
+    "str w9, [x17, x16]\n"                          \
+    "b \\handler\n"
+#endif
+
+#define QUOTE(text) #text
+#define EXPANDED(macro) QUOTE(macro)
+#define ALIGN ".balign " EXPANDED(WRAPPER_BYTES) "\n"
+
+/* A command's wrappers lie in order of route, the exported one first. */
+__asm__(".macro fw_gl_wrapper slot, handler\n" WRAPPER_BODY ALIGN ".endm\n"
+        ".macro fw_gl_command index, name, handler\n"
+        ".globl \\name\n"
+        ".type \\name, %function\n"
+        "\\name:\n"
+        "fw_gl_wrapper 4*\\index, \\handler\n"
+        "fw_gl_wrapper 4*\\index+1, \\handler\n"
+        "fw_gl_wrapper 4*\\index+2, \\handler\n"
+        ".size \\name, . - \\name\n"
+        ".endm\n"
+        ".pushsection .text\n" ALIGN ".hidden fw_gl_wrappers\n"
+        "fw_gl_wrappers:\n"
+        ".cfi_startproc\n"
+#define FW_GL_COMMAND(index, name, kind, handler) \
+    "fw_gl_command " #index ", " #name ", " #handler "\n"
+#include "gl_commands.inc"
+#undef FW_GL_COMMAND
+        ".cfi_endproc\n"
+        ".popsection\n");
+
+extern char fw_gl_wrappers[] __attribute__((visibility("hidden")));
+
+/* Names are held in place: pointers would cost every recorded process a relocation each. */
+static const struct {
+    char name[71];
+    uint8_t kind;
+} commands[FW_GL_COMMAND_COUNT] = {
+#define FW_GL_COMMAND(index, name, kind, handler) {#name, FW_CALL_##kind},
+#include "gl_commands.inc"
+#undef FW_GL_COMMAND
+};
+
+static int compare_names(const char *a, const char *b)
+{
+    while (*a && *a == *b) {
+        a++;
+        b++;
+    }
+    return (unsigned char)*a - (unsigned char)*b;
+}
+
+int fw_gl_command_find(const char *name)
+{
+    int low = 0, high = FW_GL_COMMAND_COUNT;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        int order = compare_names(name, commands[middle].name);
+        if (order == 0)
+            return middle;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return -1;
+}
+
+const char *fw_gl_command_name(uint32_t command)
+{
+    return commands[command].name;
+}
+
+enum fw_call_kind fw_gl_command_kind(uint32_t command)
+{
+    return commands[command].kind;
+}
+
+_Static_assert(FW_GL_FIRST + FW_GL_COMMAND_COUNT <= FW_FUNCTION_LIMIT, "too many GL commands");
+
+struct fw_probe_function fw_probe_gl_function(uint32_t index)
+{
+    if (index >= FW_GL_COMMAND_COUNT)
+        return (struct fw_probe_function){0};
+    return (struct fw_probe_function){commands[index].name, commands[index].kind};
+}
+
+void *fw_gl_wrapper(uint32_t slot)
+{
+    uintptr_t position = FW_GL_COMMAND_OF(slot) * FW_GL_ROUTE_COUNT + slot % 4;
+    return fw_gl_wrappers + position * WRAPPER_BYTES;
+}

@@ -1,0 +1,60 @@
+/* draws.c: hooks for the calls that give the GPU work. */
+#include "probe/gl/draws.h"
+
+#include "probe/gl/hooks.h"
+
+/* The first use of a program is timed exactly, since that is when drivers compile it. */
+static void start_meter(struct fw_gl_call *call)
+{
+    struct fw_gl_context *context = call->context;
+    uint32_t variant = fw_gl_variant(context);
+    if (context->in_list || fw_gl_variant_seen(context, variant)) {
+        fw_gl_count(call);
+        return;
+    }
+    context->variants_seen[variant / 8] |= (uint8_t)(1 << variant % 8);
+    fw_gl_time_as(call, FW_CALL_DRAW);
+    call->timed.flags |= FW_PROBE_FIRST_USE;
+}
+
+static void add_work(struct fw_gl_call *call, uint32_t flags, struct fw_probe_link *link)
+{
+    struct fw_gl_context *context = call->context;
+    fw_gl_timer_work(context, flags);
+    *link = fw_probe_issue(call->function, call->caller);
+    context->works++;
+    context->last_work = link;
+}
+
+void fw_gl_drawing(struct fw_gl_call *call)
+{
+    struct fw_gl_context *context = call->context;
+    if (!context)
+        return;
+    start_meter(call);
+    if (context->in_list || fw_gl_note_routine_draw(context, call->caller))
+        return;
+    uintptr_t key = fw_gl_site_key(call->caller);
+    struct fw_gl_draw_site *site = fw_gl_draw_site(context, key);
+    add_work(call, FW_PROBE_GPU_GRAPHICS, &site->link);
+    site->key = key;
+    site->interval = context->interval;
+}
+
+void fw_gl_filling(struct fw_gl_call *call)
+{
+    if (!call->context->in_list)
+        add_work(call, FW_PROBE_GPU_GRAPHICS, &call->context->other_work);
+}
+
+void fw_gl_dispatching(struct fw_gl_call *call)
+{
+    start_meter(call);
+    add_work(call, FW_PROBE_GPU_COMPUTE, &call->context->last_dispatch);
+    call->context->works_at_dispatch = call->context->works;
+}
+
+void fw_gl_dispatched(struct fw_gl_call *call)
+{
+    fw_gl_timer_dispatched(call->context);
+}

@@ -1,0 +1,125 @@
+#include "probe/gl/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "probe/gl/lookup.h"
+#include "probe/probe.h"
+
+typedef void *get_proc_address(const char *name);
+
+static const char *text_of(const struct fw_gl_driver *driver, GLenum name)
+{
+    const char *text = (const char *)driver->get_string(name);
+    return text ? text : "";
+}
+
+/* From "4.5 (Core Profile) Mesa" or "OpenGL ES 3.2 Mesa". */
+static int parse_version(const char *text)
+{
+    text += strcspn(text, "0123456789");
+    if (!text[0] || text[1] != '.' || text[2] < '0' || text[2] > '9')
+        return 0;
+    return (text[0] - '0') * 10 + text[2] - '0';
+}
+
+static bool has_extension(const struct fw_gl_driver *driver, const char *name)
+{
+    if (driver->version < 30 || driver->embedded) {
+        const char *list = text_of(driver, GL_EXTENSIONS);
+        size_t length = strlen(name);
+        for (const char *at = strstr(list, name); at; at = strstr(at + length, name))
+            if (at[length] == ' ' || at[length] == '\0')
+                return true;
+        return false;
+    }
+    GLint count = 0;
+    driver->get_integers(GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; driver->get_string_at && i < count; i++) {
+        const char *listed = (const char *)driver->get_string_at(GL_EXTENSIONS, (GLuint)i);
+        if (listed && strcmp(listed, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* GetProcAddress answers for functions that the context lacks, so ask the context first. */
+static void load_timer(struct fw_gl_driver *driver, get_proc_address *find)
+{
+    bool es = driver->embedded;
+    if (es ? !has_extension(driver, "GL_EXT_disjoint_timer_query")
+           : driver->version < 33 && !has_extension(driver, "GL_ARB_timer_query"))
+        return;
+    PFNGLGETQUERYIVPROC get_query = find(es ? "glGetQueryivEXT" : "glGetQueryiv");
+    driver->generate_queries = find(es ? "glGenQueriesEXT" : "glGenQueries");
+    driver->delete_queries = find(es ? "glDeleteQueriesEXT" : "glDeleteQueries");
+    driver->query_counter = find(es ? "glQueryCounterEXT" : "glQueryCounter");
+    driver->query_status = find(es ? "glGetQueryObjectuivEXT" : "glGetQueryObjectuiv");
+    driver->query_result = find(es ? "glGetQueryObjectui64vEXT" : "glGetQueryObjectui64v");
+    /* OpenGL ES 2 has no sure way to read the GPU's clock. */
+    driver->get_integers64 = es && driver->version < 30 ? NULL : find("glGetInteger64v");
+    driver->flush = find("glFlush");
+    driver->bind_buffer = find("glBindBuffer");
+    driver->is_buffer = find("glIsBuffer");
+    if (get_query && driver->generate_queries && driver->delete_queries && driver->query_counter &&
+        driver->query_status && driver->query_result && driver->get_integers64 && driver->flush &&
+        driver->bind_buffer && driver->is_buffer)
+        get_query(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &driver->timer_bits);
+}
+
+void fw_gl_driver_load(struct fw_gl_driver *driver, const void *make_current, bool egl)
+{
+    get_proc_address *find =
+        fw_gl_find_beside(make_current, egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
+    if (!find)
+        return;
+    driver->current_context =
+        fw_gl_find_beside(make_current, egl ? "eglGetCurrentContext" : "glXGetCurrentContext");
+    driver->get_string = find("glGetString");
+    driver->get_string_at = find("glGetStringi");
+    driver->get_integers = find("glGetIntegerv");
+    if (!driver->current_context || !driver->get_string || !driver->get_integers)
+        return;
+    const char *version = text_of(driver, GL_VERSION);
+    driver->version = parse_version(version);
+    if (!driver->version)
+        return;
+    const char *renderer = text_of(driver, GL_RENDERER);
+    driver->embedded = strstr(version, "OpenGL ES");
+    driver->zink = strstr(renderer, "zink");
+    driver->tiled = strstr(renderer, "llvmpipe") && !strstr(renderer, "virgl");
+    driver->software =
+        driver->tiled || strstr(renderer, "softpipe") || strstr(renderer, "SwiftShader");
+    driver->has_query_buffers =
+        !driver->embedded &&
+        (driver->version >= 44 || has_extension(driver, "GL_ARB_query_buffer_object") ||
+         has_extension(driver, "GL_AMD_query_buffer_object"));
+    load_timer(driver, find);
+}
+
+void fw_gl_driver_report(const struct fw_gl_driver *driver)
+{
+    if (!driver->version)
+        return;
+    fw_probe_fact(FW_PROBE_FACT_API, driver->embedded ? "OpenGL ES" : "OpenGL");
+    fw_probe_fact(FW_PROBE_FACT_GPU, text_of(driver, GL_RENDERER));
+    fw_probe_fact(FW_PROBE_FACT_DRIVER, text_of(driver, GL_VERSION));
+    if (driver->software)
+        fw_probe_fact(FW_PROBE_FACT_SOFTWARE_GPU, "yes");
+
+    GLint flags = 0;
+    if (driver->version >= (driver->embedded ? 32 : 30))
+        driver->get_integers(GL_CONTEXT_FLAGS, &flags);
+    if (flags & GL_CONTEXT_FLAG_DEBUG_BIT)
+        fw_probe_fact(FW_PROBE_FACT_DEBUG_CONTEXT, "yes");
+
+    /* Asking the window system would cost a round trip, and can raise an X error. */
+    GLint viewport[4] = {0};
+    driver->get_integers(GL_VIEWPORT, viewport);
+    if (viewport[0] == 0 && viewport[1] == 0 && viewport[2] > 0 && viewport[3] > 0) {
+        char size[32];
+        snprintf(size, sizeof size, "%dx%d", viewport[2], viewport[3]);
+        fw_probe_fact(FW_PROBE_FACT_RESOLUTION, size);
+    }
+}

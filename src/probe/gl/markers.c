@@ -1,0 +1,39 @@
+/* markers.c: hooks for the names that the program gives to its work. */
+#include <string.h>
+
+#include "probe/gl/hooks.h"
+#include "probe/gl/objects.h"
+
+/* KHR_debug marks a terminated string by a negative length, and the EXT extensions by 0. */
+static fw_name name_of(const struct fw_gl_call *call, GLsizei length, uintptr_t text)
+{
+    const char *start = fw_gl_address(text);
+    if (!start ||
+        (length == 0 && !strstr(fw_probe_gl_function(call->function - FW_GL_FIRST).name, "EXT")))
+        return 0;
+    return fw_probe_name_sized(start, strnlen(start, length > 0 && length < FW_SHARED_NAME_LENGTH
+                                                         ? (size_t)length
+                                                         : FW_SHARED_NAME_LENGTH));
+}
+
+void fw_gl_pushed_marker(struct fw_gl_call *call, GLsizei length, uintptr_t text)
+{
+    fw_name name = name_of(call, length, text);
+    fw_gl_timer_push(call->context, name);
+    fw_gl_stop_meter(call);
+    fw_probe_marker_push(name);
+}
+
+void fw_gl_popping_marker(struct fw_gl_call *call)
+{
+    fw_probe_marker_pop();
+    fw_gl_count(call);
+    fw_gl_timer_pop(call->context);
+}
+
+void fw_gl_labelled(struct fw_gl_call *call, GLenum type, GLuint name, GLsizei length,
+                    uintptr_t text)
+{
+    if (type == GL_FRAMEBUFFER)
+        fw_gl_object(call->context, FW_GL_FRAMEBUFFER, name)->extra = name_of(call, length, text);
+}

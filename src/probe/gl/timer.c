@@ -1,0 +1,238 @@
+#include "probe/gl/timer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "probe/gl/objects.h"
+
+enum {
+    /* Cuts for markers and framebuffers in one frame. On a tiled driver each costs a flush. */
+    MOST_CUTS = 200,
+    MOST_TILED_CUTS = 32,
+    CATCH_UP_NS = 50000000,
+};
+
+static struct fw_gl_interval *open_interval(struct fw_gl_timer *timer)
+{
+    return &timer->intervals[timer->closed % FW_GL_INTERVALS];
+}
+
+static bool can_call(const struct fw_gl_context *context)
+{
+    return context->driver.timer_bits > 0 && !context->in_list && !context->in_primitive;
+}
+
+static bool can_cut(const struct fw_gl_context *context)
+{
+    return can_call(context) &&
+           context->timer.cuts < (context->driver.tiled ? MOST_TILED_CUTS : MOST_CUTS);
+}
+
+/* An interval takes two at most, so the arrays have room. */
+static GLuint stamp(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (!timer->free_count) {
+        GLuint *fresh = &timer->queries[timer->query_count];
+        memset(fresh, 0, FW_GL_QUERY_BLOCK * sizeof *fresh);
+        context->driver.generate_queries(FW_GL_QUERY_BLOCK, fresh);
+        timer->query_count += FW_GL_QUERY_BLOCK;
+        for (int i = FW_GL_QUERY_BLOCK; i-- > 0;) {
+            timer->free_queries[timer->free_count++] = fresh[i];
+            if (fresh[i] > timer->highest_query)
+                timer->highest_query = fresh[i];
+        }
+    }
+    GLuint query = timer->free_queries[--timer->free_count];
+    context->driver.query_counter(query, GL_TIMESTAMP);
+    return query;
+}
+
+static void close_interval(struct fw_gl_context *context, int64_t time_ns)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    context->interval++;
+    if (!timer->open || !can_call(context))
+        return;
+    struct fw_gl_interval *interval = open_interval(timer);
+    interval->closed_ns = time_ns;
+    interval->end_query = stamp(context);
+    if (context->driver.tiled)
+        context->driver.flush();
+    timer->open = false;
+    timer->closed++;
+}
+
+/* Ends the open interval if the frame can afford it. Otherwise it takes in what follows, and keeps
+ * only the names that are true of all of it. */
+static void cut(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (!timer->open)
+        return;
+    if (can_cut(context)) {
+        close_interval(context, fw_probe_now_ns());
+    } else {
+        open_interval(timer)->pass = 0;
+    }
+    timer->cuts++;
+}
+
+static fw_name pass_name(struct fw_gl_context *context, uint32_t flags)
+{
+    GLuint framebuffer = context->bound.draw_framebuffer;
+    if (flags & FW_PROBE_GPU_COMPUTE)
+        return fw_probe_name("dispatches");
+    if (!framebuffer)
+        return fw_probe_name("default framebuffer");
+    struct fw_gl_object *object = fw_gl_object(context, FW_GL_FRAMEBUFFER, framebuffer);
+    if (!object->extra) {
+        char text[32];
+        snprintf(text, sizeof text, "framebuffer %u", framebuffer);
+        object->extra = fw_probe_name(text);
+    }
+    return object->extra;
+}
+
+static uint32_t timed_depth(const struct fw_gl_timer *timer)
+{
+    uint32_t limit = FW_GL_MARKER_DEPTH - timer->levels_dropped;
+    return timer->depth < limit ? timer->depth : limit;
+}
+
+void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (timer->open && !(open_interval(timer)->flags & flags) &&
+        (open_interval(timer)->pass || context->driver.tiled))
+        cut(context);
+    if (timer->open) {
+        open_interval(timer)->flags |= flags;
+        return;
+    }
+    context->interval++;
+    if (!can_call(context) || timer->closed - timer->read >= FW_GL_INTERVALS - 1 ||
+        !fw_probe_recording())
+        return;
+    struct fw_gl_interval *interval = open_interval(timer);
+    interval->opened_ns = fw_probe_now_ns();
+    interval->start_query = context->driver.tiled ? 0 : stamp(context);
+    interval->flags = flags;
+    interval->frame = timer->frame;
+    interval->depth = timed_depth(timer);
+    interval->pass = interval->depth ? 0 : pass_name(context, flags);
+    memcpy(interval->markers, timer->markers, interval->depth * sizeof timer->markers[0]);
+    timer->open = true;
+}
+
+/* llvmpipe runs a dispatch inside its call. */
+void fw_gl_timer_dispatched(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (!context->driver.tiled || context->driver.zink || !timer->open || !can_cut(context))
+        return;
+    close_interval(context, open_interval(timer)->opened_ns);
+    timer->cuts++;
+}
+
+void fw_gl_timer_break(struct fw_gl_context *context, int64_t time_ns)
+{
+    close_interval(context, time_ns);
+}
+
+void fw_gl_timer_retarget(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (timer->open && open_interval(timer)->pass &&
+        open_interval(timer)->flags & FW_PROBE_GPU_GRAPHICS)
+        cut(context);
+}
+
+void fw_gl_timer_push(struct fw_gl_context *context, fw_name name)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (timer->depth < FW_GL_MARKER_DEPTH)
+        timer->markers[timer->depth] = (struct fw_gl_marker){name, ++timer->pushes};
+    timer->depth++;
+    if (timed_depth(timer) < timer->depth)
+        return;
+    if (timer->depth > timer->deepest)
+        timer->deepest = timer->depth;
+    cut(context);
+}
+
+void fw_gl_timer_pop(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    if (!timer->depth)
+        return;
+    if (timed_depth(timer) == timer->depth)
+        cut(context);
+    timer->depth--;
+    if (timer->open && open_interval(timer)->depth > timer->depth)
+        open_interval(timer)->depth = timer->depth;
+}
+
+/* Asking about work that was only just flushed can make a threaded driver wait for its thread. */
+static void look(struct fw_gl_context *context, bool at_all)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    bool finishes = context->driver.tiled && !context->driver.zink;
+    if (can_call(context))
+        fw_gl_timer_read(context, at_all || finishes ? timer->closed : timer->closed_at_last_look);
+    timer->closed_at_last_look = timer->closed;
+    timer->looked_ns = fw_probe_now_ns();
+}
+
+static void renew_budgets(struct fw_gl_context *context)
+{
+    context->timer.cuts = context->timer.deepest = 0;
+    context->timed_updates = 0;
+}
+
+void fw_gl_timer_end_frame(struct fw_gl_context *context)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    /* Better all of the outer markers than the first few of the inner ones. */
+    if (can_call(context) && !can_cut(context) && timer->deepest > 1)
+        timer->levels_dropped = FW_GL_MARKER_DEPTH - (timer->deepest - 1);
+    else if (timer->frame % 256 == 255)
+        timer->levels_dropped = 0;
+    timer->frame++;
+    look(context, false);
+    renew_budgets(context);
+}
+
+void fw_gl_timer_catch_up(struct fw_gl_context *context)
+{
+    if (context->swaps && !fw_probe_frame_function())
+        return;
+    renew_budgets(context);
+    context->timer.frame++;
+    if (context->driver.tiled || fw_probe_now_ns() - context->timer.looked_ns > CATCH_UP_NS ||
+        context->timer.closed - context->timer.read > FW_GL_INTERVALS / 4)
+        look(context, false);
+}
+
+void fw_gl_timer_leave(struct fw_gl_context *context)
+{
+    /* What this closes is not flushed yet, so it is left for the next time. */
+    look(context, true);
+    close_interval(context, fw_probe_now_ns());
+    if (!context->swaps)
+        renew_budgets(context);
+}
+
+void fw_gl_timer_yield(struct fw_gl_context *context, GLuint query)
+{
+    struct fw_gl_timer *timer = &context->timer;
+    for (uint32_t i = 0; query <= timer->highest_query && i < timer->query_count; i++) {
+        if (timer->queries[i] != query)
+            continue;
+        context->driver.delete_queries((GLsizei)timer->query_count, timer->queries);
+        timer->query_count = timer->free_count = timer->highest_query = 0;
+        timer->read = timer->closed_at_last_look = timer->closed;
+        timer->open = false;
+        context->interval++;
+    }
+}
