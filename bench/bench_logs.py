@@ -1,0 +1,93 @@
+"""A whole `explain` of a long frame log, against Python's csv module merely reading it."""
+
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable, Iterator
+
+from harness import FRAMEWHY, Targets, fastest, python
+
+ROWS = 2_000_000
+READ_CSV = "import csv, sys\nfor row in csv.reader(open(sys.argv[1], newline='')): pass"
+
+Layout = Callable[[int], Iterator[str]]
+
+
+def frames(count: int) -> Iterator[tuple[float, float]]:
+    """Start and length in ms: a drifting load with jitter, and a stutter every 500 frames."""
+    dice = random.Random(1)
+    clock, usual = 0.0, 9.0
+    for _ in range(count):
+        usual = min(14, max(6, usual + dice.uniform(-0.02, 0.02)))
+        ms = usual * dice.uniform(0.9, 1.1) + (dice.uniform(8, 60) if dice.random() < 0.002 else 0)
+        yield clock, ms
+        clock += ms
+
+
+def presentmon_2(count: int) -> Iterator[str]:
+    yield ("Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,"
+           "AllowsTearing,PresentMode,TimeInMs,MsBetweenSimulationStart,MsBetweenPresents,"
+           "MsBetweenDisplayChange,MsInPresentAPI,MsRenderPresentLatency,MsUntilDisplayed,"
+           "CPUStartTimeInMs,MsBetweenAppStart,MsCPUBusy,MsCPUWait,MsGPULatency,MsGPUTime,"
+           "MsGPUBusy,MsGPUWait,MsAnimationError,AnimationTime,MsAllInputToPhotonLatency,"
+           "MsClickToPhotonLatency\n")
+    for clock, ms in frames(count):
+        time, gpu, start = f"{ms:.4f}", f"{ms * 0.97:.4f}", f"{clock:.4f}"
+        yield (f"game.exe,4120,0x1F00A0B0C00,DXGI,0,0,1,Hardware: Independent Flip,{start},NA,"
+               f"{time},{time},0.2113,{gpu},{time},{start},{time},{gpu},0.2113,0.8250,{gpu},{gpu},"
+               "0.0000,NA,NA,NA,NA\n")
+
+
+def presentmon_1(count: int) -> Iterator[str]:
+    yield ("Application,ProcessID,SwapChainAddress,Runtime,SyncInterval,PresentFlags,AllowsTearing,"
+           "PresentMode,Dropped,TimeInSeconds,MsBetweenPresents,MsBetweenDisplayChange,"
+           "MsInPresentAPI,MsUntilRenderComplete,MsUntilDisplayed\n")
+    for clock, ms in frames(count):
+        time, late = f"{ms:.3f}", f"{ms * 1.3:.3f}"
+        yield ("game.exe,4120,0x000001F00A0B0C00,DXGI,0,0,1,Hardware: Independent Flip,0,"
+               f"{clock / 1000:.6f},{time},{time},0.211,{late},{late}\n")
+
+
+def mangohud(count: int) -> Iterator[str]:
+    yield "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nLinux,CPU,GPU,16000000,6.1,,performance\n"
+    yield ("fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,"
+           "gpu_mem_clock,gpu_vram_used,gpu_power,ram_used,swap_used,process_rss,cpu_mhz,elapsed\n")
+    for clock, ms in frames(count):
+        tick = int(clock / 500)
+        yield (f"{1000 / ms:.6g},{ms:.6g},24.5123,45,{96 + tick % 4},58,{66 + tick % 3},1860,7000,"
+               f"5.21875,212,7.43164,0,3.10547,4200,{int((clock + ms) * 1e6)}\n")
+
+
+def write(path: Path, layout: Layout, count: int) -> Path:
+    with path.open("w") as out:
+        out.writelines(layout(count))
+    return path
+
+
+def judge(targets: Targets, name: str, long: Path, short: Path) -> None:
+    ours, tenth, peer = fastest([FRAMEWHY, "explain", long, "--json"],
+                                [FRAMEWHY, "explain", short, "--json"], python(READ_CSV, long))
+    if json.loads(ours.output)["frames"]["count"] != ROWS:
+        sys.exit(f"{name}: not every row was read")
+    size = long.stat().st_size
+    targets.at_least(f"{name}: times as fast as csv.reader", peer.seconds / ours.seconds, 5,
+                     f"{ours.seconds:.2f} s against {peer.seconds:.2f} s")
+    targets.at_most(f"{name}: peak memory over file size", ours.peak_bytes / size, 1,
+                    f"{ours.peak_bytes / 1e6:.0f} of {size / 1e6:.0f} MB")
+    targets.at_most(f"{name}: time for ten times the rows", ours.seconds / tenth.seconds, 13)
+
+
+def main() -> int:
+    targets = Targets(f"explain on frame logs of {ROWS:,} rows")
+    layouts = {"PresentMon 2.x": presentmon_2, "PresentMon 1.x": presentmon_1, "MangoHud": mangohud}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, layout in layouts.items():
+            judge(targets, name, write(Path(folder, "long.csv"), layout, ROWS),
+                  write(Path(folder, "short.csv"), layout, ROWS // 10))
+    return targets.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

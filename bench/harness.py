@@ -1,0 +1,68 @@
+"""What the benchmarks share: timed runs, and targets that print themselves."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Mapping, Optional, Sequence, Union
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
+FRAMEWHY = Path(os.environ.get("FRAMEWHY_PROGRAM", BUILD / "bin" / "framewhy"))
+
+Command = Sequence[Union[str, Path]]
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    cpu_seconds: float
+    # Never less than this script's own size at the time, so keep inputs on disk, not in memory.
+    peak_bytes: int
+    output: bytes
+
+
+def measure(command: Command, env: Optional[Mapping[str, str]] = None) -> Run:
+    """Runs it once. `env` adds to the environment. A failure ends the benchmark."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                          env={**os.environ, **(env or {})}) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    seconds = time.perf_counter() - start
+    if child.returncode:
+        sys.exit(f"exit status {child.returncode}: {' '.join(map(str, command))}")
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output)
+
+
+def fastest(*commands: Command, rounds: int = 3) -> list[Run]:
+    """Each command's best run. They take turns, so that a busy spell slows them alike."""
+    runs = [[measure(command) for command in commands] for _ in range(rounds)]
+    return [min(own, key=lambda run: run.seconds) for own in zip(*runs)]
+
+
+def python(code: str, *args: Union[str, Path]) -> Command:
+    return [sys.executable, "-c", code, *args]
+
+
+class Targets:
+    """Prints each figure beside its target. End the script with sys.exit(targets.status)."""
+
+    def __init__(self, title: str) -> None:
+        self.status = 0
+        print(title, flush=True)
+
+    def at_least(self, name: str, value: float, limit: float, detail: str = "") -> None:
+        self._report(name, value, f">= {limit:g}", value >= limit, detail)
+
+    def at_most(self, name: str, value: float, limit: float, detail: str = "") -> None:
+        self._report(name, value, f"<= {limit:g}", value <= limit, detail)
+
+    def _report(self, name: str, value: float, target: str, met: bool, detail: str) -> None:
+        self.status |= not met
+        print(f"  {'ok  ' if met else 'MISS'} {name:<52} {value:8.2f}  {target:<8} {detail}",
+              flush=True)
