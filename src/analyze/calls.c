@@ -1,5 +1,7 @@
 #include "analyze/calls.h"
 
+#include <string.h>
+
 #include "analyze/call_overhead.h"
 #include "analyze/scan.h"
 #include "calls/calls.h"
@@ -15,7 +17,7 @@ static void add(struct tally *tally, const struct fw_call_count *row)
 {
     const struct fw_frames *frames = &tally->capture->frames;
     size_t frame = fw_frames_at(frames, row->time_ns);
-    if (!row->name || (frames->count && frame == FW_NO_FRAME))
+    if (!fw_capture_text(tally->capture, row->name) || (frames->count && frame == FW_NO_FRAME))
         return;
     int64_t *index = fw_map_slot(&tally->by_name, row->name);
     if (!*index) {
@@ -62,7 +64,8 @@ static int costliest_first(const void *a, const void *b)
 {
     const struct fw_call_use *first = a, *second = b;
     int by_time = FW_COMPARE(fmax(0, second->total_ms), fmax(0, first->total_ms));
-    return by_time ? by_time : FW_COMPARE(second->count, first->count);
+    int by_count = FW_COMPARE(second->count, first->count);
+    return by_time ? by_time : by_count ? by_count : strcmp(first->name, second->name);
 }
 
 void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
@@ -93,6 +96,28 @@ void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
     if (!calls->uses.count)
         FW_PUSH(calls->missing, "No API calls here: record with framewhy run, or trace the "
                                 "graphics API in Nsight Systems.");
+}
+
+static int most_frequent_first(const void *a, const void *b)
+{
+    const struct fw_call_use *first = a, *second = b;
+    return first->count == second->count ? costliest_first(a, b)
+                                         : FW_COMPARE(second->count, first->count);
+}
+
+void fw_select_calls(struct fw_calls *calls, const struct fw_name_filter *filter, bool by_count)
+{
+    size_t kept = 0;
+    calls->count = 0;
+    FW_EACH (use, calls->uses) {
+        if (filter->accepts && !filter->accepts(filter->context, use->name))
+            continue;
+        calls->count += use->count;
+        calls->uses.items[kept++] = *use;
+    }
+    calls->uses.count = kept;
+    if (by_count)
+        FW_SORT(calls->uses, most_frequent_first);
 }
 
 void fw_calls_release(struct fw_calls *calls)

@@ -3,7 +3,7 @@
 #ifndef FW_ANALYZE_CALLS_H
 #define FW_ANALYZE_CALLS_H
 
-#include "analyze/analysis.h"
+#include "analyze/events.h"
 #include "analyze/finding.h"
 
 /* One function. Times are NaN if unknown, and so are figures per frame without frames. */
@@ -27,6 +27,8 @@ struct fw_calls {
 };
 
 void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls);
+/* Keeps the functions that the filter accepts, and makes `count` theirs. The findings stay. */
+void fw_select_calls(struct fw_calls *calls, const struct fw_name_filter *filter, bool by_count);
 void fw_calls_release(struct fw_calls *calls);
 
 #endif

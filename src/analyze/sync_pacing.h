@@ -8,8 +8,9 @@
 struct fw_sync_pacing {
     double last_frame_ms, last_wait_ms;
     size_t frames;
-    size_t absorbing; /* Frames in which the wait changed far more than the frame time. */
-    size_t on_rate;   /* Frames that took the period of a common frame rate. */
+    size_t absorbing;  /* Frames in which the wait changed far more than the frame time. */
+    size_t on_rate;    /* Frames that took the period of a common frame rate. */
+    double rate_error; /* Their summed error, as a share of the period. */
     size_t at_half_refresh;
 };
 

@@ -60,6 +60,12 @@ static bool paces_frames(const struct fw_span *span)
     return span->kind == FW_CALL_PRESENT || span->kind == FW_CALL_ACQUIRE;
 }
 
+static bool is_implicit(const struct fw_span *span)
+{
+    return !(span->flags & FW_SPAN_POLL_LOOP) &&
+           (span->kind == FW_CALL_READBACK || span->kind == FW_CALL_UPLOAD);
+}
+
 static uint64_t place_key(const struct fw_analysis *analysis, uint64_t key, fw_str name,
                           fw_stack stack)
 {
@@ -116,9 +122,14 @@ static bool drains_gpu(const struct tally *tally, const struct fw_gpu_wait *wait
 static double ms_holding_frame(const struct tally *tally, const struct fw_span *span)
 {
     uint32_t presenter = tally->analysis->capture->frame_thread;
-    if (presenter == FW_NO_THREAD || span->thread == presenter)
-        return fw_ms(span->end_ns - span->start_ns);
-    return fw_ms(fw_intervals_within(&tally->presenter_blocked, span->start_ns, span->end_ns));
+    /* Once the GPU is done, the call copies, which it would have to do anyway. */
+    int64_t held_ns = is_implicit(span) && tally->activity.busy.count
+                          ? fw_intervals_within(&tally->activity.busy, span->start_ns, span->end_ns)
+                          : span->end_ns - span->start_ns;
+    if (presenter != FW_NO_THREAD && span->thread != presenter)
+        held_ns = fw_min_i64(
+            held_ns, fw_intervals_within(&tally->presenter_blocked, span->start_ns, span->end_ns));
+    return fw_ms(held_ns);
 }
 
 static void add_wait(struct tally *tally, const struct fw_gpu_wait *wait, int64_t frame_ns)
@@ -241,7 +252,7 @@ static struct fw_sync measure(const struct tally *tally, const struct fw_syncs *
     };
     if (!sync.call)
         sync.call = "an unnamed call";
-    sync.implicit = !sync.polls && !paces_frames(longest) && longest->kind != FW_CALL_GPU_WAIT;
+    sync.implicit = is_implicit(longest);
     sync.style = style_of(sync.cpu_share);
     sync.ms_without = syncs->frame_ms * (1 - sync.gain_share);
     if (group->target) {

@@ -1,15 +1,19 @@
 /* commands.c: the table of commands, in the order that help lists them. */
 #include "cli/command.h"
 
+extern const struct fw_command fw_command_calls;
 extern const struct fw_command fw_command_events;
 extern const struct fw_command fw_command_explain;
 extern const struct fw_command fw_command_frames;
+extern const struct fw_command fw_command_syncs;
 extern const struct fw_command fw_command_passes;
 
 static const struct fw_command *const commands[] = {
     &fw_command_explain,
     &fw_command_frames,
     &fw_command_events,
+    &fw_command_calls,
+    &fw_command_syncs,
     &fw_command_passes,
     NULL,
 };

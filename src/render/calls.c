@@ -6,13 +6,16 @@ enum {
     name_width = 48
 };
 
-void fw_json_calls(struct fw_answer *answer, const struct fw_calls *calls, size_t top)
+void fw_write_calls_json(FILE *out, const struct fw_capture *capture, const struct fw_calls *calls,
+                         size_t top)
 {
-    struct fw_json *json = answer->json;
+    struct fw_answer answer = fw_answer_open(out);
+    struct fw_json *json = answer.json;
+    fw_json_source(json, capture);
     fw_json_integer(json, "frame_count", (int64_t)calls->frames);
     fw_json_integer(json, "call_count", calls->count);
     size_t shown = fw_top(calls->uses.count, top);
-    fw_answer_list(answer, "calls", shown, calls->uses.count);
+    fw_answer_list(&answer, "calls", shown, calls->uses.count);
     for (size_t i = 0; i < shown; i++) {
         const struct fw_call_use *use = &calls->uses.items[i];
         fw_json_object(json, NULL);
@@ -27,6 +30,9 @@ void fw_json_calls(struct fw_answer *answer, const struct fw_calls *calls, size_
         fw_json_end_object(json);
     }
     fw_json_end_array(json);
+    fw_json_findings(json, &calls->findings);
+    fw_json_missing(json, capture, &calls->missing);
+    fw_answer_close(&answer);
 }
 
 static const char *format_rate(struct fw_arena *arena, double per_frame)
@@ -44,13 +50,12 @@ static const char *format_time(struct fw_arena *arena, const struct fw_call_use 
                            fw_format_ms(arena, ms));
 }
 
-void fw_print_calls(struct fw_page *page, const struct fw_calls *calls, size_t top)
+static void print_table(struct fw_page *page, const struct fw_calls *calls, size_t top)
 {
-    if (!calls->uses.count)
-        return;
     struct fw_arena arena = {0};
-    fw_page_put(page, FW_STRONG, "%s calls of %zu functions", fw_format_count(&arena, calls->count),
-                calls->uses.count);
+    fw_page_put(page, FW_STRONG, "%s call%s of %zu function%s",
+                fw_format_count(&arena, calls->count), calls->count == 1 ? "" : "s",
+                calls->uses.count, calls->uses.count == 1 ? "" : "s");
     if (calls->frames)
         fw_page_put(page, FW_PLAIN, " in %s frames of %s ms: %s a frame",
                     fw_format_count(&arena, (int64_t)calls->frames),
@@ -78,4 +83,16 @@ void fw_print_calls(struct fw_page *page, const struct fw_calls *calls, size_t t
                           "Counts are exact. Times with ~ are sampled once a millisecond; the "
                           "others are measured at every call.");
     fw_arena_release(&arena);
+}
+
+void fw_print_calls(FILE *out, const struct fw_calls *calls, size_t top, const char *typed)
+{
+    struct fw_page page = fw_page_open(out);
+    if (calls->uses.count)
+        print_table(&page, calls, top);
+    else if (!calls->missing.count)
+        fw_page_line(&page, FW_PLAIN, "No call matches.");
+    fw_print_findings(&page, &calls->findings, calls->findings.count);
+    fw_print_missing(&page, NULL, &calls->missing);
+    fw_print_next(&page, "framewhy %s %s", calls->uses.count ? "syncs" : "explain", typed);
 }

@@ -66,11 +66,14 @@ void fw_json_syncs(struct fw_answer *answer, const struct fw_capture *capture,
     json_list(answer, "syncs", capture, syncs->waits.items, syncs->waits.count, top);
 }
 
-void fw_json_sync_context(struct fw_answer *answer, const struct fw_capture *capture,
-                          const struct fw_syncs *syncs, size_t top)
+void fw_write_syncs_json(FILE *out, const struct fw_capture *capture, const struct fw_syncs *syncs,
+                         size_t top)
 {
-    json_list(answer, "presents", capture, syncs->presents.items, syncs->presents.count, top);
-    struct fw_json *json = answer->json;
+    struct fw_answer answer = fw_answer_open(out);
+    struct fw_json *json = answer.json;
+    fw_json_source(json, capture);
+    fw_json_syncs(&answer, capture, syncs, top);
+    json_list(&answer, "presents", capture, syncs->presents.items, syncs->presents.count, top);
     fw_json_object(json, "estimate");
     fw_json_integer(json, "frame_count", (int64_t)syncs->frames);
     fw_json_number(json, "frame_ms", syncs->frame_ms);
@@ -79,6 +82,9 @@ void fw_json_sync_context(struct fw_answer *answer, const struct fw_capture *cap
     fw_json_rounded(json, "gpu_busy_share", syncs->gpu_share, 3);
     fw_json_bool(json, "paced", syncs->paced);
     fw_json_end_object(json);
+    fw_json_findings(json, &syncs->findings);
+    fw_json_missing(json, capture, &syncs->missing);
+    fw_answer_close(&answer);
 }
 
 static void print_verdict(struct fw_page *page, enum fw_sync_verdict verdict)
@@ -125,8 +131,7 @@ static void print_list(struct fw_page *page, const struct fw_capture *capture,
     fw_print_omitted(page, shown, count);
 }
 
-void fw_print_syncs(struct fw_page *page, const struct fw_capture *capture,
-                    const struct fw_syncs *syncs, size_t top)
+static void print_headline(struct fw_page *page, const struct fw_syncs *syncs)
 {
     size_t harmful = 0, judged = 0;
     FW_EACH (sync, syncs->waits) {
@@ -148,8 +153,23 @@ void fw_print_syncs(struct fw_page *page, const struct fw_capture *capture,
                     fw_format_ms(&arena, syncs->ms_without), fw_format_ms(&arena, syncs->frame_ms));
     fw_page_newline(page);
     fw_arena_release(&arena);
-    print_list(page, capture, syncs->waits.items, syncs->waits.count, top);
-    print_list(page, capture, syncs->presents.items, syncs->presents.count, top);
+}
+
+void fw_print_syncs(FILE *out, const struct fw_capture *capture, const struct fw_syncs *syncs,
+                    size_t top, const char *typed)
+{
+    struct fw_page page = fw_page_open(out);
+    if (capture->detail & FW_HAS_SPANS)
+        print_headline(&page, syncs);
+    print_list(&page, capture, syncs->waits.items, syncs->waits.count, top);
+    print_list(&page, capture, syncs->presents.items, syncs->presents.count, top);
+    fw_print_missing(&page, NULL, &syncs->missing);
+    if (syncs->waits.count && syncs->waits.items[0].longest_frame >= 0)
+        fw_print_next(&page, "framewhy frame %s %" PRId64, typed,
+                      syncs->waits.items[0].longest_frame);
+    else
+        fw_print_next(&page, "framewhy %s %s",
+                      capture->detail & FW_HAS_GPU_SPANS ? "passes" : "explain", typed);
 }
 
 void fw_print_long_waits(struct fw_page *page, const struct fw_syncs *syncs, size_t top)
