@@ -123,6 +123,11 @@ enum fw_loop_zone fw_loop_zone_of(const char *name)
     return fw_zone_matches("ProfilerStep#*", name) ? FW_LOOP_PROFILER_STEP : FW_LOOP_NONE;
 }
 
+bool fw_is_tensor_operator(const char *name)
+{
+    return fw_zone_matches("aten::*|autograd::*|torch::*|c10d::*|nccl*|FSDP::*", name);
+}
+
 size_t fw_zone_without_numbers(const char *name, char *out)
 {
     size_t length = 0;

@@ -26,6 +26,9 @@ enum fw_loop_zone {
 
 enum fw_loop_zone fw_loop_zone_of(const char *name);
 
+/* One of the many operators that PyTorch runs in each step. */
+bool fw_is_tensor_operator(const char *name);
+
 /* Writes the name with N for each number that stands alone, so that "Step#551" and "Step#552" are
  * one zone. `out` needs room for the name and its NUL. Returns the length. */
 size_t fw_zone_without_numbers(const char *name, char *out);

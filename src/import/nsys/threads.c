@@ -158,14 +158,20 @@ static int64_t run_time_at(const struct switch_reader *r, uint32_t thread, int64
 static void fill_cpu_times(const struct switch_reader *r, struct fw_timeline *timeline)
 {
     const int64_t shortest_ns = 50 * FW_NS_PER_US;
+    /* A thread that runs gets sampled. Where one never is, its switches may be incomplete. */
+    struct fw_map sampled = {0};
+    FW_EACH (sample, timeline->samples)
+        fw_map_slot(&sampled, sample->thread);
     FW_EACH (span, timeline->spans) {
-        if (span->end_ns - span->start_ns < shortest_ns)
+        if (span->end_ns - span->start_ns < shortest_ns ||
+            (sampled.count && !fw_map_find(&sampled, span->thread)))
             continue;
         int64_t before_ns = run_time_at(r, span->thread, span->start_ns);
         int64_t after_ns = run_time_at(r, span->thread, span->end_ns);
         if (before_ns != FW_UNKNOWN_NS && after_ns != FW_UNKNOWN_NS)
             span->cpu_us = (int32_t)fw_min_i64((after_ns - before_ns) / FW_NS_PER_US, INT32_MAX);
     }
+    fw_map_release(&sampled);
 }
 
 void fw_nsys_read_scheduling(struct fw_nsys_reader *reader)

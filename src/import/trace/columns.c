@@ -59,21 +59,27 @@ static void note_frames_without_work(struct fw_capture *capture)
     const struct fw_frames *frames = &capture->frames;
     size_t last = FW_NO_FRAME;
     uint64_t lacking = 0;
+    const char *call = NULL;
     FW_EACH (span, capture->timeline.spans) {
         size_t frame = span->kind == FW_CALL_SUBMIT
                            ? fw_frames_at(frames, fw_trace_submit_ns(span->start_ns))
                            : last;
-        if (frame != last && frame != FW_NO_FRAME)
-            lacking += isnan(fw_frame_value(frames, FW_COLUMN_GPU_BUSY_MS, frame)) != 0;
+        if (frame != last && frame != FW_NO_FRAME &&
+            isnan(fw_frame_value(frames, FW_COLUMN_GPU_BUSY_MS, frame))) {
+            lacking++;
+            call = fw_capture_text(capture, span->name);
+        }
         last = frame;
     }
     /* The last frames' work is always still queued when a capture stops. */
     if (lacking > 3 && lacking > frames->count / 20)
         fw_capture_add_missing(capture,
                                "%" PRIu64 " of %" PRIu64 " frames submit work that the trace has "
-                               "no GPU times for; their GPU time is unknown, not zero. In Nsight "
-                               "Systems, try --vulkan-gpu-workload=individual.",
-                               lacking, (uint64_t)frames->count);
+                               "no GPU times for; their GPU time is unknown, not zero.%s",
+                               lacking, (uint64_t)frames->count,
+                               call && strncmp(call, "vk", 2) == 0
+                                   ? " In Nsight Systems, try --vulkan-gpu-workload=individual."
+                                   : "");
 }
 
 static void fill_wait_column(struct fw_capture *capture)

@@ -12,7 +12,7 @@ enum {
 };
 
 struct summary {
-    uint64_t events, presents, frames;
+    uint64_t events, marks, presents, frames;
     const struct fw_zone_tally *zone; /* The best, or NULL. */
     int rank;
 };
@@ -24,6 +24,7 @@ static void summarise(const struct fw_trace *trace, const struct fw_zone_survey 
     const uint32_t *owners = trace->thread_owners.items;
     FW_EACH (span, timeline->spans) {
         summaries[owners[span->thread]].events++;
+        summaries[owners[span->thread]].marks += span->end_ns == span->start_ns;
         summaries[owners[span->thread]].presents += (span->flags & FW_SPAN_ENDS_FRAME) != 0;
     }
     FW_EACH (sample, timeline->samples)
@@ -54,12 +55,18 @@ static bool choose_process(struct fw_trace *trace, const struct summary *summari
                            uint32_t *process, struct fw_error *err)
 {
     int best_rank = 0;
-    for (size_t i = 0; i < trace->processes.count; i++)
+    bool any_works = false;
+    for (size_t i = 0; i < trace->processes.count; i++) {
         best_rank = summaries[i].rank > best_rank ? summaries[i].rank : best_rank;
+        any_works |= summaries[i].events > summaries[i].marks;
+    }
     FW_ARRAY(struct fw_process_candidate) candidates = {0};
     uint32_t *indexes = fw_alloc(trace->processes.count + 1, sizeof *indexes);
     for (uint32_t i = 0; i < trace->processes.count; i++) {
-        if (!summaries[i].events)
+        /* Profilers put their own marks into made-up processes without an id. */
+        bool made_up = summaries[i].events == summaries[i].marks && !summaries[i].rank &&
+                       !trace->processes.items[i].pid;
+        if (!summaries[i].events || (made_up && any_works))
             continue;
         indexes[candidates.count] = i;
         FW_PUSH(candidates,
@@ -115,10 +122,11 @@ static void find_frames(struct fw_trace *trace, const struct fw_zone_survey *sur
     if (own->zone)
         fw_frames_from_zone(trace, survey, own->zone);
     else
-        fw_capture_add_missing(capture,
-                               "No frames: the trace has no present calls, and no zone that "
-                               "repeats 10 times. Put a zone or an NVTX range around each frame or "
-                               "step, or name one with --frame-zone.");
+        fw_capture_add_missing(
+            capture,
+            "No frames: the trace has no present calls, and no zone that "
+            "repeats 10 times at a frame's pace. Put a zone or an NVTX range around each frame or "
+            "step, or name one with --frame-zone.");
 }
 
 bool fw_trace_finish(struct fw_trace *trace, struct fw_error *err)

@@ -83,11 +83,31 @@ static int rank_as_named(const char *name, const char *wanted, const char *plain
     return fw_bytes_find(fw_bytes_of(name), wanted) ? FW_RANK_REPEATS + 1 : 0;
 }
 
+/* Frames have a rhythm, or else fill the time. A function that is called in bursts does neither. */
+static bool comes_in_bursts(const struct fw_zone_tally *tally)
+{
+    return tally->jumps > tally->count * 3 / 10 &&
+           (double)tally->total_ns < 0.8 * (double)(tally->last_end_ns - tally->first_start_ns);
+}
+
+static void note_start(struct fw_zone_tally *tally, int64_t start_ns)
+{
+    const int64_t jump_factor = 5;
+    int64_t interval_ns = start_ns - tally->last_start_ns;
+    int64_t shorter_ns = fw_min_i64(interval_ns, tally->last_interval_ns);
+    int64_t longer_ns = fw_max_i64(interval_ns, tally->last_interval_ns);
+    tally->jumps += shorter_ns > 0 && longer_ns / jump_factor > shorter_ns;
+    tally->last_interval_ns = interval_ns;
+    tally->last_start_ns = start_ns;
+}
+
 static int rank_unasked(const struct fw_zone_tally *tally, const char *name)
 {
     enum fw_loop_zone loop = tally->count > 1 ? fw_loop_zone_of(name) : FW_LOOP_NONE;
     if (loop != FW_LOOP_NONE)
         return FW_RANK_REPEATS + (int)loop;
+    if (comes_in_bursts(tally) || fw_is_tensor_operator(name))
+        return 0;
     /* A main loop may be re-entered now and then, as while a window is dragged. */
     return tally->count >= min_repeats && tally->overlaps <= tally->count / 100 ? FW_RANK_REPEATS
                                                                                 : 0;
@@ -130,11 +150,14 @@ void fw_survey_zones(struct fw_trace *trace, struct fw_zone_survey *survey)
         if (!*number) {
             FW_PUSH(survey->tallies, (struct fw_zone_tally){.name = name,
                                                             .thread = span->thread,
+                                                            .first_start_ns = span->start_ns,
+                                                            .last_start_ns = span->start_ns,
                                                             .last_end_ns = span->start_ns});
             *number = (int64_t)survey->tallies.count;
         }
         struct fw_zone_tally *tally = &survey->tallies.items[*number - 1];
         tally->count++;
+        note_start(tally, span->start_ns);
         tally->overlaps += span->start_ns + overlap_ns < tally->last_end_ns;
         tally->total_ns = fw_add_ns(tally->total_ns, span->end_ns - span->start_ns);
         tally->last_end_ns = fw_max_i64(tally->last_end_ns, span->end_ns);

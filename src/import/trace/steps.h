@@ -10,7 +10,8 @@ struct fw_zone_tally {
     uint32_t thread;
     int rank; /* As the zone that marks frames: 0 unfit, higher better. */
     uint64_t count, overlaps;
-    int64_t total_ns, last_end_ns;
+    uint64_t jumps; /* Intervals between starts that are nothing like the one before. */
+    int64_t total_ns, first_start_ns, last_start_ns, last_end_ns, last_interval_ns;
 };
 
 struct fw_zone_survey {
