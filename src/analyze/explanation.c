@@ -48,11 +48,14 @@ struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
     result.passes = fw_find_passes(&analysis, &result.findings, NULL);
     fw_find_calls(&analysis, &result.calls);
     add_all(&result, &result.calls.findings);
+    result.groups = fw_find_groups(&analysis, result.stats.median_ms, &result.findings);
+    result.overview = fw_find_overview(&analysis);
     fw_telemetry_findings(&analysis, &result.findings);
     fw_display_findings(&analysis, &result.findings);
     fw_findings_sort(&result.findings);
 
-    if (!fw_sync_bound(&analysis, &result.syncs, &result.bound))
+    if (!fw_sync_bound(&analysis, &result.syncs, &result.bound) &&
+        !fw_overview_bound(&analysis, &result.passes, &result.bound))
         result.bound = fw_bound_from_frames(&analysis);
     return result;
 }
@@ -63,6 +66,7 @@ void fw_explanation_release(struct fw_explanation *explanation)
     fw_causes_release(&explanation->causes);
     fw_syncs_release(&explanation->syncs);
     fw_calls_release(&explanation->calls);
+    fw_overview_release(&explanation->overview);
     FW_RELEASE(explanation->findings);
     FW_RELEASE(explanation->missing);
 }

@@ -7,6 +7,8 @@
 #include "analyze/causes.h"
 #include "analyze/finding.h"
 #include "analyze/frame_stats.h"
+#include "analyze/groups.h"
+#include "analyze/overview.h"
 #include "analyze/passes.h"
 #include "analyze/syncs.h"
 
@@ -22,6 +24,8 @@ struct fw_explanation {
     struct fw_syncs syncs;
     struct fw_passes passes;
     struct fw_calls calls;
+    struct fw_groups groups;
+    struct fw_overview overview;
     struct fw_findings findings; /* Most severe first. */
     fw_sentences missing;        /* Beyond the capture's own. */
 };

@@ -1,5 +1,6 @@
 #include "render/explanation.h"
 
+#include "render/breakdown.h"
 #include "render/cause.h"
 #include "render/passes.h"
 #include "render/syncs.h"
@@ -108,8 +109,8 @@ void fw_answer_explanation(struct fw_answer *answer, const struct fw_analysis *a
     fw_json_syncs(answer, analysis->capture, &explanation->syncs, side_top(top));
     fw_json_passes(answer, &explanation->passes, side_top(top));
 
-    fw_json_array(json, "groups");
-    fw_json_end_array(json);
+    fw_json_groups(json, &explanation->groups);
+    fw_json_overview(answer, analysis->capture, &explanation->overview, &explanation->passes, top);
 
     fw_json_findings(json, &explanation->findings);
     fw_json_missing(json, analysis->capture, &explanation->missing);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "render/breakdown.h"
 #include "render/cause.h"
 #include "render/passes.h"
 #include "render/syncs.h"
@@ -12,6 +13,7 @@ enum {
     screen_causes = 4,
     screen_findings = 2,
     screen_passes = 4,
+    screen_zones = 5,
     sparkline_cells = 72
 };
 
@@ -189,6 +191,9 @@ void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
     fw_page_put(&page, FW_STRONG, "%s. ", fw_bound_title(explanation->bound.kind));
     fw_page_paragraph(&page, 0, FW_PLAIN, "%s", explanation->bound.reason);
     print_steady_costs(&page, explanation, top);
+    fw_print_groups(&page, &explanation->groups);
+    fw_print_overview(&page, capture, &explanation->overview,
+                      top == FW_DEFAULT_TOP ? screen_zones : top);
 
     size_t groups = explanation->causes.groups.count;
     size_t shown = fw_top(groups, top == FW_DEFAULT_TOP ? screen_causes : top);
