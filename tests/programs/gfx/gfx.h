@@ -25,6 +25,8 @@ struct gfx_options {
     int frames_in_flight; /* 2: a frame begins by waiting for the fence of that many frames ago. */
     bool no_vsync;
     bool debug_context; /* OpenGL only. */
+    bool vulkan_1_3;    /* With dynamic rendering, synchronization2 and multiview. */
+    bool debug_marker;  /* VK_EXT_debug_marker, which the validation layer provides. */
 };
 
 struct gfx;

@@ -49,6 +49,7 @@ struct gfx {
 
     VkSwapchainKHR swapchain;
     uint32_t image_count;
+    VkImage images[GFX_MAX_IMAGES];
     VkImageView views[GFX_MAX_IMAGES];
     VkFramebuffer framebuffers[GFX_MAX_IMAGES];
     VkSemaphore rendered[GFX_MAX_IMAGES];
@@ -79,5 +80,11 @@ VkShaderModule gfx_vulkan_shader(struct gfx *gfx, const uint32_t *code, size_t b
 
 /* For render_pass and layout. `constant` is the shader's specialization constant 0. */
 VkPipeline gfx_vulkan_pipeline(struct gfx *gfx, VkShaderModule fragment, uint32_t constant);
+/* The same for dynamic rendering, if `rendering` is not NULL. */
+VkPipeline gfx_vulkan_pipeline_for(struct gfx *gfx, VkShaderModule fragment, uint32_t constant,
+                                   const VkPipelineRenderingCreateInfo *rendering);
+
+/* Between frames. Replaces the swap chain; pipelines keep their viewport. */
+void gfx_vulkan_resize(struct gfx *gfx, int width, int height);
 
 #endif

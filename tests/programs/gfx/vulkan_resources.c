@@ -15,6 +15,12 @@ VkShaderModule gfx_vulkan_shader(struct gfx *gfx, const uint32_t *code, size_t b
 
 VkPipeline gfx_vulkan_pipeline(struct gfx *gfx, VkShaderModule fragment, uint32_t constant)
 {
+    return gfx_vulkan_pipeline_for(gfx, fragment, constant, NULL);
+}
+
+VkPipeline gfx_vulkan_pipeline_for(struct gfx *gfx, VkShaderModule fragment, uint32_t constant,
+                                   const VkPipelineRenderingCreateInfo *rendering)
+{
     VkSpecializationMapEntry entry = {0, 0, sizeof constant};
     VkSpecializationInfo constants = {1, &entry, sizeof constant, &constant};
     VkPipelineShaderStageCreateInfo stages[] = {
@@ -47,6 +53,7 @@ VkPipeline gfx_vulkan_pipeline(struct gfx *gfx, VkShaderModule fragment, uint32_
         .attachmentCount = 1,
         .pAttachments = &all_channels};
     VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                         .pNext = rendering,
                                          .stageCount = 2,
                                          .pStages = stages,
                                          .pVertexInputState = &input,
@@ -56,7 +63,8 @@ VkPipeline gfx_vulkan_pipeline(struct gfx *gfx, VkShaderModule fragment, uint32_
                                          .pMultisampleState = &samples,
                                          .pColorBlendState = &blend,
                                          .layout = gfx->layout,
-                                         .renderPass = gfx->render_pass};
+                                         .renderPass =
+                                             rendering ? VK_NULL_HANDLE : gfx->render_pass};
     VkPipeline pipeline;
     GFX_CHECK(vkCreateGraphicsPipelines(gfx->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     return pipeline;

@@ -12,13 +12,15 @@ static const VkFormat image_format = VK_FORMAT_B8G8R8A8_UNORM;
 
 static void create_instance(struct gfx *gfx)
 {
-    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_EXT_debug_utils"};
+    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_EXT_debug_utils",
+                                "VK_EXT_debug_report"};
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = gfx->options.title,
-                                     .apiVersion = VK_API_VERSION_1_2};
+                                     .apiVersion = gfx->options.vulkan_1_3 ? VK_API_VERSION_1_3
+                                                                           : VK_API_VERSION_1_2};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application,
-                                 .enabledExtensionCount = 3,
+                                 .enabledExtensionCount = 3 + gfx->options.debug_marker,
                                  .ppEnabledExtensionNames = extensions};
     GFX_CHECK(vkCreateInstance(&info, NULL, &gfx->instance));
     gfx->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(
@@ -59,21 +61,29 @@ static void choose_queue(struct gfx *gfx)
 
 static void create_device(struct gfx *gfx)
 {
-    const char *extension = "VK_KHR_swapchain";
+    const char *extensions[] = {"VK_KHR_swapchain", "VK_EXT_debug_marker"};
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = gfx->queue_family,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
+    VkPhysicalDeviceVulkan11Features features_1_1 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = VK_TRUE};
+    VkPhysicalDeviceVulkan13Features features_1_3 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .pNext = &features_1_1,
+        .synchronization2 = VK_TRUE,
+        .dynamicRendering = VK_TRUE};
     VkPhysicalDeviceVulkan12Features features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .pNext = gfx->options.vulkan_1_3 ? &features_1_3 : NULL,
         .timelineSemaphore = VK_TRUE};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = 1,
-                               .ppEnabledExtensionNames = &extension};
+                               .enabledExtensionCount = 1 + gfx->options.debug_marker,
+                               .ppEnabledExtensionNames = extensions};
     GFX_CHECK(vkCreateDevice(gfx->physical_device, &info, NULL, &gfx->device));
     vkGetDeviceQueue(gfx->device, gfx->queue_family, 0, &gfx->queue);
 }
@@ -149,13 +159,33 @@ static void create_swapchain(struct gfx *gfx)
             gfx->options.no_vsync ? VK_PRESENT_MODE_IMMEDIATE_KHR : VK_PRESENT_MODE_FIFO_KHR};
     GFX_CHECK(vkCreateSwapchainKHR(gfx->device, &info, NULL, &gfx->swapchain));
 
-    VkImage images[GFX_MAX_IMAGES];
     GFX_CHECK(vkGetSwapchainImagesKHR(gfx->device, gfx->swapchain, &gfx->image_count, NULL));
     if (gfx->image_count > GFX_MAX_IMAGES)
         gfx_fail("the swap chain has %u images", gfx->image_count);
-    GFX_CHECK(vkGetSwapchainImagesKHR(gfx->device, gfx->swapchain, &gfx->image_count, images));
+    GFX_CHECK(vkGetSwapchainImagesKHR(gfx->device, gfx->swapchain, &gfx->image_count, gfx->images));
     for (uint32_t i = 0; i < gfx->image_count; i++)
-        create_framebuffer(gfx, i, images[i]);
+        create_framebuffer(gfx, i, gfx->images[i]);
+}
+
+static void destroy_swapchain(struct gfx *gfx)
+{
+    for (uint32_t i = 0; i < gfx->image_count; i++) {
+        vkDestroySemaphore(gfx->device, gfx->rendered[i], NULL);
+        vkDestroyFramebuffer(gfx->device, gfx->framebuffers[i], NULL);
+        vkDestroyImageView(gfx->device, gfx->views[i], NULL);
+    }
+    vkDestroySwapchainKHR(gfx->device, gfx->swapchain, NULL);
+}
+
+void gfx_vulkan_resize(struct gfx *gfx, int width, int height)
+{
+    GFX_CHECK(vkDeviceWaitIdle(gfx->device));
+    destroy_swapchain(gfx);
+    XResizeWindow(gfx->display, gfx->window, (unsigned)width, (unsigned)height);
+    XSync(gfx->display, False);
+    gfx->options.width = width;
+    gfx->options.height = height;
+    create_swapchain(gfx);
 }
 
 static void create_pipeline(struct gfx *gfx)
@@ -226,12 +256,7 @@ void gfx_close(struct gfx *gfx)
     vkDestroyShaderModule(device, gfx->load_shader, NULL);
     vkDestroyShaderModule(device, gfx->large_shader, NULL);
     vkDestroyPipelineLayout(device, gfx->layout, NULL);
-    for (uint32_t i = 0; i < gfx->image_count; i++) {
-        vkDestroySemaphore(device, gfx->rendered[i], NULL);
-        vkDestroyFramebuffer(device, gfx->framebuffers[i], NULL);
-        vkDestroyImageView(device, gfx->views[i], NULL);
-    }
-    vkDestroySwapchainKHR(device, gfx->swapchain, NULL);
+    destroy_swapchain(gfx);
     vkDestroyRenderPass(device, gfx->render_pass, NULL);
     vkDestroyDevice(device, NULL);
     vkDestroySurfaceKHR(gfx->instance, gfx->surface, NULL);
