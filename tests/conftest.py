@@ -89,3 +89,10 @@ def display(tmp_path_factory):
     }
     server.terminate()
     server.wait()
+
+
+@pytest.fixture(scope="session")
+def stand_in(display, programs):
+    """`display`, with lavapipe made to act like a GPU: see tests/programs/stand_in/stand_in.h."""
+    return {**display, "VK_ADD_LAYER_PATH": str(programs / "layers"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_stand_in"}
