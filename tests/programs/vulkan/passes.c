@@ -1,0 +1,342 @@
+/* passes.c: one scene, recorded in the many ways that programs use command buffers and markers.
+ *
+ *     vulkan_passes CASE FRAMES HEAVY_PASS */
+#include "scene.h"
+
+#include "load.comp.h"
+
+static VkCommandBuffer kept[GFX_MAX_IMAGES][pass_count];
+
+static struct gfx *open_window(void)
+{
+    return gfx_open(&(struct gfx_options){0});
+}
+
+static void record_marked(struct gfx *gfx)
+{
+    gfx_push_marker(gfx, "scene");
+    for (int pass = 0; pass < pass_count; pass++) {
+        gfx_push_marker(gfx, pass_names[pass]);
+        gfx_draw(gfx, load_of(pass));
+        gfx_pop_marker(gfx);
+    }
+    gfx_pop_marker(gfx);
+}
+
+static void markers(void)
+{
+    play_and_close(open_window(), record_marked);
+}
+
+static void record_in_one_pass(struct gfx *gfx)
+{
+    gfx_push_marker(gfx, "scene");
+    gfx_vulkan_begin_pass(gfx, VK_SUBPASS_CONTENTS_INLINE);
+    for (int pass = 0; pass < pass_count; pass++) {
+        gfx_push_marker(gfx, pass_names[pass]);
+        record_draw(gfx, gfx->commands, gfx->pipeline, load_of(pass));
+        gfx_pop_marker(gfx);
+    }
+    vkCmdEndRenderPass(gfx->commands);
+    gfx_pop_marker(gfx);
+}
+
+static void inside_a_pass(void)
+{
+    play_and_close(open_window(), record_in_one_pass);
+}
+
+static void record_over_submits(struct gfx *gfx)
+{
+    gfx_push_marker(gfx, "scene");
+    for (int pass = 0; pass < pass_count; pass++) {
+        gfx_push_marker(gfx, pass_names[pass]);
+        gfx_flush(gfx);
+        gfx_draw(gfx, load_of(pass));
+        gfx_pop_marker(gfx);
+    }
+    gfx_pop_marker(gfx);
+}
+
+static void across_submits(void)
+{
+    play_and_close(open_window(), record_over_submits);
+}
+
+static void record_unclosed(struct gfx *gfx)
+{
+    gfx_push_marker(gfx, "scene");
+    for (int pass = 0; pass < pass_count; pass++) {
+        gfx_push_marker(gfx, pass_names[pass]);
+        gfx_draw(gfx, load_of(pass));
+        gfx_pop_marker(gfx);
+    }
+}
+
+static void never_closed(void)
+{
+    play_and_close(open_window(), record_unclosed);
+}
+
+static void record_under_queue_label(struct gfx *gfx)
+{
+    PFN_vkQueueBeginDebugUtilsLabelEXT begin =
+        (PFN_vkQueueBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(gfx->instance,
+                                                                  "vkQueueBeginDebugUtilsLabelEXT");
+    PFN_vkQueueEndDebugUtilsLabelEXT end = (PFN_vkQueueEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(
+        gfx->instance, "vkQueueEndDebugUtilsLabelEXT");
+    VkDebugUtilsLabelEXT label = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = "scene"};
+    begin(gfx->queue, &label);
+    for (int pass = 0; pass < pass_count; pass++) {
+        gfx_push_marker(gfx, pass_names[pass]);
+        gfx_draw(gfx, load_of(pass));
+        gfx_pop_marker(gfx);
+        gfx_flush(gfx);
+    }
+    end(gfx->queue);
+}
+
+static void queue_labels(void)
+{
+    play_and_close(open_window(), record_under_queue_label);
+}
+
+static void record_old_markers(struct gfx *gfx)
+{
+    PFN_vkCmdDebugMarkerBeginEXT begin =
+        (PFN_vkCmdDebugMarkerBeginEXT)vkGetDeviceProcAddr(gfx->device, "vkCmdDebugMarkerBeginEXT");
+    PFN_vkCmdDebugMarkerEndEXT end =
+        (PFN_vkCmdDebugMarkerEndEXT)vkGetDeviceProcAddr(gfx->device, "vkCmdDebugMarkerEndEXT");
+    VkDebugMarkerMarkerInfoEXT marker = {VK_STRUCTURE_TYPE_DEBUG_MARKER_MARKER_INFO_EXT,
+                                         .pMarkerName = "scene"};
+    begin(gfx->commands, &marker);
+    for (int pass = 0; pass < pass_count; pass++) {
+        marker.pMarkerName = pass_names[pass];
+        begin(gfx->commands, &marker);
+        gfx_draw(gfx, load_of(pass));
+        end(gfx->commands);
+    }
+    end(gfx->commands);
+}
+
+static void debug_marker(void)
+{
+    play_and_close(gfx_open(&(struct gfx_options){.debug_marker = true}), record_old_markers);
+}
+
+static void record_secondary(struct gfx *gfx, VkCommandBuffer commands,
+                             VkCommandBufferUsageFlags usage, int pass)
+{
+    VkCommandBufferInheritanceInfo inheritance = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                                  .renderPass = gfx->render_pass};
+    begin_commands(commands, usage | VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+                   &inheritance);
+    push_label(gfx, commands, pass_names[pass]);
+    record_draw(gfx, commands, gfx->pipeline, load_of(pass));
+    gfx->end_label(commands);
+    GFX_CHECK(vkEndCommandBuffer(commands));
+}
+
+static void execute_secondaries(struct gfx *gfx, const VkCommandBuffer *buffers)
+{
+    gfx_push_marker(gfx, "scene");
+    gfx_vulkan_begin_pass(gfx, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    vkCmdExecuteCommands(gfx->commands, pass_count, buffers);
+    vkCmdEndRenderPass(gfx->commands);
+    gfx_pop_marker(gfx);
+}
+
+static void record_fresh_secondaries(struct gfx *gfx)
+{
+    VkCommandBuffer *buffers = kept[gfx->slot];
+    for (int pass = 0; pass < pass_count; pass++) {
+        if (!buffers[pass])
+            buffers[pass] = new_commands(gfx, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+        record_secondary(gfx, buffers[pass], VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, pass);
+    }
+    execute_secondaries(gfx, buffers);
+}
+
+static void secondaries(void)
+{
+    play_and_close(open_window(), record_fresh_secondaries);
+}
+
+static void record_shared_secondaries(struct gfx *gfx)
+{
+    for (int pass = 0; pass < pass_count && !kept[0][pass_count - 1]; pass++) {
+        kept[0][pass] = new_commands(gfx, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+        record_secondary(gfx, kept[0][pass], VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, pass);
+    }
+    execute_secondaries(gfx, kept[0]);
+}
+
+static void shared_secondaries(void)
+{
+    play_and_close(open_window(), record_shared_secondaries);
+}
+
+/* Each image's buffer is recorded once, and runs twice in one submit. */
+static void submit_kept_primary(struct gfx *gfx)
+{
+    VkCommandBuffer *primary = &kept[gfx->image][0], frame_commands = gfx->commands;
+    if (!*primary) {
+        gfx->commands = *primary = new_commands(gfx, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+        begin_commands(*primary, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, NULL);
+        record_marked(gfx);
+        GFX_CHECK(vkEndCommandBuffer(*primary));
+        gfx->commands = frame_commands;
+    }
+    gfx_flush(gfx);
+    VkCommandBuffer twice[] = {*primary, *primary};
+    VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 2,
+                         .pCommandBuffers = twice};
+    GFX_CHECK(vkQueueSubmit(gfx->queue, 1, &info, VK_NULL_HANDLE));
+    gfx->drawn = true;
+}
+
+static void reused(void)
+{
+    play_and_close(open_window(), submit_kept_primary);
+}
+
+static void record_unmarked(struct gfx *gfx)
+{
+    for (int pass = 0; pass < pass_count; pass++)
+        gfx_draw(gfx, load_of(pass));
+}
+
+static void unmarked(void)
+{
+    play_and_close(open_window(), record_unmarked);
+}
+
+static struct {
+    struct gfx_buffer values;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+    VkPipeline pipelines[pass_count];
+} compute;
+
+enum {
+    compute_groups = 300,
+    group_size = 64,
+};
+
+static void bind_values(struct gfx *gfx)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                              .bindingCount = 1, .pBindings = &binding};
+    GFX_CHECK(vkCreateDescriptorSetLayout(gfx->device, &layout, NULL, &compute.set_layout));
+    VkDescriptorPoolSize size = {type, 1};
+    VkDescriptorPoolCreateInfo pool = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 1, 1, &size};
+    GFX_CHECK(vkCreateDescriptorPool(gfx->device, &pool, NULL, &compute.pool));
+    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                       compute.pool, 1, &compute.set_layout};
+    GFX_CHECK(vkAllocateDescriptorSets(gfx->device, &set, &compute.set));
+    compute.values = gfx_vulkan_buffer(gfx, sizeof(float) * compute_groups * group_size,
+                                       VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    VkDescriptorBufferInfo buffer = {compute.values.buffer, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = compute.set,
+                                  .descriptorCount = 1, .descriptorType = type,
+                                  .pBufferInfo = &buffer};
+    vkUpdateDescriptorSets(gfx->device, 1, &write, 0, NULL);
+}
+
+static void create_compute_pipelines(struct gfx *gfx)
+{
+    VkPushConstantRange load = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(int32_t)};
+    VkPipelineLayoutCreateInfo layout = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &compute.set_layout, 1, &load};
+    GFX_CHECK(vkCreatePipelineLayout(gfx->device, &layout, NULL, &compute.layout));
+    VkPipelineCacheCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    VkPipelineCache cache;
+    GFX_CHECK(vkCreatePipelineCache(gfx->device, &empty, NULL, &cache));
+    VkComputePipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = gfx_vulkan_shader(gfx, load_comp, sizeof load_comp), .pName = "main"},
+        .layout = compute.layout};
+    for (int pass = 0; pass < pass_count; pass++)
+        GFX_CHECK(
+            vkCreateComputePipelines(gfx->device, cache, 1, &info, NULL, &compute.pipelines[pass]));
+    vkDestroyShaderModule(gfx->device, info.stage.module, NULL);
+    vkDestroyPipelineCache(gfx->device, cache, NULL);
+}
+
+static void record_dispatches(struct gfx *gfx)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+                               VK_ACCESS_SHADER_WRITE_BIT};
+    const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    vkCmdBindDescriptorSets(gfx->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute.layout, 0, 1,
+                            &compute.set, 0, NULL);
+    for (int pass = 0; pass < pass_count; pass++) {
+        int load = load_of(pass);
+        vkCmdPipelineBarrier(gfx->commands, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
+        vkCmdBindPipeline(gfx->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute.pipelines[pass]);
+        vkCmdPushConstants(gfx->commands, compute.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           sizeof load, &load);
+        vkCmdDispatch(gfx->commands, compute_groups, 1, 1);
+    }
+}
+
+static void play_dispatches(bool named)
+{
+    struct gfx *gfx = open_window();
+    bind_values(gfx);
+    create_compute_pipelines(gfx);
+    PFN_vkSetDebugUtilsObjectNameEXT set_name =
+        (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(gfx->instance,
+                                                                "vkSetDebugUtilsObjectNameEXT");
+    for (int pass = 0; named && pass < pass_count; pass++) {
+        VkDebugUtilsObjectNameInfoEXT name = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                              NULL, VK_OBJECT_TYPE_PIPELINE,
+                                              (uint64_t)compute.pipelines[pass], pass_names[pass]};
+        GFX_CHECK(set_name(gfx->device, &name));
+    }
+    play(gfx, record_dispatches);
+    for (int pass = 0; pass < pass_count; pass++)
+        vkDestroyPipeline(gfx->device, compute.pipelines[pass], NULL);
+    vkDestroyPipelineLayout(gfx->device, compute.layout, NULL);
+    vkDestroyDescriptorPool(gfx->device, compute.pool, NULL);
+    vkDestroyDescriptorSetLayout(gfx->device, compute.set_layout, NULL);
+    gfx_vulkan_free_buffer(gfx, compute.values);
+    gfx_close(gfx);
+}
+
+static void dispatches(void)
+{
+    play_dispatches(false);
+}
+
+static void named_dispatches(void)
+{
+    play_dispatches(true);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        {"markers", markers},
+        {"inside-a-pass", inside_a_pass},
+        {"across-submits", across_submits},
+        {"never-closed", never_closed},
+        {"queue-labels", queue_labels},
+        {"debug-marker", debug_marker},
+        {"secondaries", secondaries},
+        {"shared-secondaries", shared_secondaries},
+        {"reused", reused},
+        {"unmarked", unmarked},
+        {"dispatches", dispatches},
+        {"named-dispatches", named_dispatches},
+        {0},
+    };
+    return run_case(cases, argc, argv);
+}
