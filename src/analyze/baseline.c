@@ -3,7 +3,9 @@
 #include "analyze/pacing.h"
 #include "base/stats.h"
 
-enum { furthest_frames = 24 };
+enum {
+    furthest_frames = 24
+};
 
 static bool is_usual(const struct fw_frames *frames, size_t index, double expected_ms)
 {

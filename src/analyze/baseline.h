@@ -4,11 +4,13 @@
 
 #include "analyze/tally.h"
 
-enum { FW_BASELINE_FRAMES = 12 };
+enum {
+    FW_BASELINE_FRAMES = 12
+};
 
 struct fw_baseline {
     const struct fw_analysis *analysis;
-    struct fw_tracks *tracks; /* Set by the caller, once loaded with the frames. */
+    struct fw_tracks *tracks;          /* Set by the caller, once loaded with the frames. */
     size_t frames[FW_BASELINE_FRAMES]; /* Indexes, rising. */
     size_t count;
     /* Tallies, one for each frame, made when first needed. */

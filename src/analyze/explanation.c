@@ -1,6 +1,6 @@
 #include "analyze/explanation.h"
 
-#include "analyze/bound_from_frames.h"
+#include "analyze/bound_from_detail.h"
 #include "analyze/telemetry.h"
 
 enum {
@@ -56,7 +56,7 @@ struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
 
     if (!fw_sync_bound(&analysis, &result.syncs, &result.bound) &&
         !fw_overview_bound(&analysis, &result.passes, &result.bound))
-        result.bound = fw_bound_from_frames(&analysis);
+        result.bound = fw_bound_from_detail(&analysis, &result.passes);
     return result;
 }
 

@@ -7,6 +7,7 @@
 enum {
     shortest_stretch = 10,
     shortest_history = 3,
+    warm_up_frames = 20,
     bucket_shift = 18
 };
 enum {
@@ -87,7 +88,8 @@ fw_slowdowns fw_find_stretches(const struct fw_frames *frames)
             continue;
         struct fw_slowdown stretch = {.first = i, .expected_ms = median_ms(history, frames)};
         stretch.count = run_above(frames, i, frames->count - i, stretch.expected_ms);
-        if (stretch.count < shortest_stretch)
+        /* The first few frames are quick while the swap chain fills, and no measure of the rest. */
+        if (stretch.count < shortest_stretch || (i < warm_up_frames && stretch.count > 10 * i))
             continue;
         for (size_t k = 0; k < stretch.count; k++)
             stretch.ms += fw_ms(frames->duration_ns[i + k]) / (double)stretch.count;

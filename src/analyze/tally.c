@@ -3,7 +3,9 @@
 #include "calls/calls.h"
 
 /* Zones further out than this from the innermost are too general to be a cause. */
-enum { most_zone_levels = 64 };
+enum {
+    most_zone_levels = 64
+};
 
 struct fw_bucket *fw_tally_bucket(struct fw_tally *tally, const struct fw_bucket *like)
 {
@@ -141,9 +143,9 @@ static void add_sample(struct fw_tally *tally, const struct fw_analysis *analysi
     enum fw_bucket_type type =
         sample->state == FW_SAMPLE_BLOCKED ? FW_BUCKET_BLOCKED : FW_BUCKET_BRIEF_CALL;
     if (sample->call || type == FW_BUCKET_BLOCKED)
-        count_sample(tally,
-                     (struct fw_bucket){fw_hash_mix(type, sample->call), type, .name = sample->call},
-                     sample);
+        count_sample(
+            tally, (struct fw_bucket){fw_hash_mix(type, sample->call), type, .name = sample->call},
+            sample);
     if (type == FW_BUCKET_BLOCKED)
         return;
     bool faults = sample->state == FW_SAMPLE_FAULT;

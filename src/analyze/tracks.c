@@ -64,14 +64,13 @@ static void forget_threads(struct fw_tracks *tracks)
     fw_arena_release(&tracks->zones);
 }
 
-void fw_tracks_load(struct fw_tracks *tracks, const struct fw_capture *capture, int64_t from_ns,
-                    int64_t to_ns)
+static void sort_by_thread(struct fw_tracks *tracks, const struct fw_capture *capture,
+                           int64_t from_ns, int64_t to_ns)
 {
     forget_threads(tracks);
     tracks->capture = capture;
     tracks->from_ns = from_ns;
     tracks->to_ns = to_ns;
-    fw_capture_window(capture, from_ns, to_ns, &tracks->timeline);
     FW_EACH (span, tracks->timeline.spans) {
         bool open_zone = span->flags & FW_SPAN_UNFINISHED && span->kind == FW_CALL_ZONE;
         if (span->end_ns <= span->start_ns || open_zone || span->flags & FW_SPAN_PROFILER)
@@ -87,6 +86,22 @@ void fw_tracks_load(struct fw_tracks *tracks, const struct fw_capture *capture, 
         struct fw_track *track = track_for(tracks, slice->thread);
         FW_PUSH(track->slices, slice);
     }
+}
+
+void fw_tracks_load(struct fw_tracks *tracks, const struct fw_capture *capture, int64_t from_ns,
+                    int64_t to_ns)
+{
+    fw_capture_window(capture, from_ns, to_ns, &tracks->timeline);
+    sort_by_thread(tracks, capture, from_ns, to_ns);
+}
+
+void fw_tracks_take(struct fw_tracks *tracks, const struct fw_capture *capture, int64_t from_ns,
+                    int64_t to_ns, struct fw_timeline *window)
+{
+    struct fw_timeline own = tracks->timeline;
+    tracks->timeline = *window;
+    *window = own;
+    sort_by_thread(tracks, capture, from_ns, to_ns);
 }
 
 void fw_tracks_release(struct fw_tracks *tracks)

@@ -62,6 +62,9 @@ struct fw_tracks {
 /* Replaces what it held. */
 void fw_tracks_load(struct fw_tracks *tracks, const struct fw_capture *capture, int64_t from_ns,
                     int64_t to_ns);
+/* The same from a window that is already loaded, which it swaps with its own. */
+void fw_tracks_take(struct fw_tracks *tracks, const struct fw_capture *capture, int64_t from_ns,
+                    int64_t to_ns, struct fw_timeline *window);
 void fw_tracks_release(struct fw_tracks *tracks);
 
 /* With its segments, which cover the window without gaps. NULL if the thread left no trace. */

@@ -105,9 +105,9 @@ struct fw_culprit fw_blame_call(const struct fw_search *search, const struct fw_
     }
     cause->name = name;
     culprit.idle_like = kind == FW_CALL_EVENT_WAIT || kind == FW_CALL_SLEEP;
-    cause->evidence = fw_arena_printf(arena, "%s spent %.1f ms in %s%s",
-                                      fw_suspect_name(search, suspect->thread), cause->ms, times,
-                                      name ? name : "a system call");
+    cause->evidence =
+        fw_arena_printf(arena, "%s spent %.1f ms in %s%s", fw_suspect_name(search, suspect->thread),
+                        cause->ms, times, name ? name : "a system call");
     if (span && span->flags & FW_SPAN_FIRST_USE && activity == FW_DOING_COMPILE)
         culprit.note = "It was the first use of its shaders or state, when drivers compile them.";
     if (activity != FW_DOING_API)

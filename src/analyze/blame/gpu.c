@@ -7,7 +7,9 @@
 #include "calls/calls.h"
 
 /* Drivers let the CPU run up to this many frames ahead of the GPU. */
-enum { frames_in_flight = 4 };
+enum {
+    frames_in_flight = 4
+};
 
 /* What a software driver's threads did beyond the usual. */
 struct driver_load {
@@ -56,8 +58,8 @@ static struct fw_culprit blame_driver_preemption(const struct fw_search *search,
         load.run_ms >= fmax(4, 0.2 * fmax(search->excess_ms, search->expected_ms)))
         return fw_nobody();
     struct fw_culprit culprit = fw_blame_preemption(
-        search, load.thread, frames->start_ns[search->frame], fw_frame_end_ns(frames, search->frame),
-        fmin(load.ready_ms, search->excess_ms));
+        search, load.thread, frames->start_ns[search->frame],
+        fw_frame_end_ns(frames, search->frame), fmin(load.ready_ms, search->excess_ms));
     culprit.note = fw_arena_printf(search->analysis->arena,
                                    "That thread does the software GPU's work. %s", culprit.note);
     return culprit;
@@ -91,8 +93,9 @@ static size_t heavy_frame(const struct fw_search *search, double usual_ms)
 static struct fw_culprit gpu_work(const struct fw_search *search, size_t frame)
 {
     const struct fw_frames *frames = &search->analysis->capture->frames;
-    struct fw_culprit culprit = fw_culprit_at(search, FW_CAUSE_GPU_WORK, FW_NO_THREAD, 0,
-                                              frames->start_ns[frame], fw_frame_end_ns(frames, frame));
+    struct fw_culprit culprit =
+        fw_culprit_at(search, FW_CAUSE_GPU_WORK, FW_NO_THREAD, 0, frames->start_ns[frame],
+                      fw_frame_end_ns(frames, frame));
     culprit.cause.fix = "Make that work cheaper, or spread it over several frames.";
     return culprit;
 }
@@ -127,12 +130,13 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
             : fw_pass_that_grew(search->analysis, frame, 1);
     cause->name = pass.path;
     cause->ms = pass.path ? pass.ms : fw_frame_value(frames, FW_COLUMN_GPU_BUSY_MS, frame);
-    cause->evidence = fw_arena_printf(
-        arena, "The GPU spent %.1f ms (usually %.1f) on %s%s", cause->ms,
-        pass.path ? pass.usual_ms : usual_ms, pass.path ? pass.path : "the frame's work",
-        frame == search->frame || search->in_stretch
-            ? ""
-            : fw_arena_printf(arena, ", submitted in frame %" PRId64, fw_frame_number(frames, frame)));
+    cause->evidence = fw_arena_printf(arena, "The GPU spent %.1f ms (usually %.1f) on %s%s",
+                                      cause->ms, pass.path ? pass.usual_ms : usual_ms,
+                                      pass.path ? pass.path : "the frame's work",
+                                      frame == search->frame || search->in_stretch
+                                          ? ""
+                                          : fw_arena_printf(arena, ", submitted in frame %" PRId64,
+                                                            fw_frame_number(frames, frame)));
     return culprit;
 }
 
@@ -158,17 +162,17 @@ static bool is_routine(const struct fw_search *search, const struct fw_span *cal
         size_t frame = baseline->frames[i];
         bool seen = count && calls_in_frame(baseline->tracks, call->name, frame) >= count;
         FW_EACH (span, baseline->tracks->timeline.spans)
-            seen = seen ||
-                   (span->name == call->name && fw_frames_at(frames, span->end_ns) == frame &&
-                    (site && span->stack ? fw_user_frame(search->analysis, span->stack) == site
-                                         : !count));
+            seen =
+                seen || (span->name == call->name && fw_frames_at(frames, span->end_ns) == frame &&
+                         (site && span->stack ? fw_user_frame(search->analysis, span->stack) == site
+                                              : !count));
         alike += seen;
     }
     return 3 * alike > baseline->count;
 }
 
-struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search, const struct fw_suspect *suspect,
-                                    const struct fw_bucket *call)
+struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
+                                    const struct fw_suspect *suspect, const struct fw_bucket *call)
 {
     struct fw_culprit wait = fw_blame_call(search, suspect, call);
     bool presents = call->span->kind == FW_CALL_PRESENT || call->span->kind == FW_CALL_ACQUIRE;
@@ -185,15 +189,17 @@ struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search, const struct
     if (fw_found(&work))
         return work;
 
-    bool gpu_known = !isnan(fw_frame_value(&search->analysis->capture->frames,
-                                           FW_COLUMN_GPU_BUSY_MS, search->frame));
+    bool gpu_known = !isnan(
+        fw_frame_value(&search->analysis->capture->frames, FW_COLUMN_GPU_BUSY_MS, search->frame));
     wait.weak = true;
     wait.cause.kind = presents ? FW_CAUSE_PRESENT : FW_CAUSE_GPU_WAIT;
-    wait.note = gpu_known ? "The GPU had no more work than usual, so the display, the compositor or "
-                            "another program held it up."
-                          : "Without GPU times, a busy GPU cannot be told from a late display.";
-    wait.cause.fix = gpu_known ? "Close other programs that use the GPU, and try full screen, which "
-                                 "passes the compositor by."
-                               : "Capture again with GPU times.";
+    wait.note = gpu_known
+                    ? "The GPU had no more work than usual, so the display, the compositor or "
+                      "another program held it up."
+                    : "Without GPU times, a busy GPU cannot be told from a late display.";
+    wait.cause.fix = gpu_known
+                         ? "Close other programs that use the GPU, and try full screen, which "
+                           "passes the compositor by."
+                         : "Capture again with GPU times.";
     return wait;
 }

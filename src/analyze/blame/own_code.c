@@ -5,8 +5,8 @@
 
 #include "calls/zones.h"
 
-static const char work_fix[] =
-    "Spread this work over several frames, or move it to a thread that the frame does not wait for.";
+static const char work_fix[] = "Spread this work over several frames, or move it to a thread that "
+                               "the frame does not wait for.";
 
 /* The bucket furthest in among those with that much excess, or NULL. */
 static const struct fw_bucket *deepest(const struct fw_suspect *suspect, enum fw_bucket_type type,
@@ -30,7 +30,7 @@ static bool is_whole_frame(const struct fw_search *search, const struct fw_suspe
     for (int i = FW_DOING_SLEEP; i < FW_ACTIVITY_COUNT; i++)
         waits_ms += fw_usual_total(search->baseline, suspect->thread, i);
     return suspect->thread == capture->frame_thread &&
-           zone->ms - zone->excess_ms + waits_ms >= 0.9 * search->expected_ms &&
+           zone->ms - zone->excess_ms + waits_ms >= search->expected_ms / 2 &&
            (zone->depth == 0 || zone->name == capture->frame_name) &&
            (capture->frame_basis == FW_FRAMES_BY_PRESENT ||
             zone->span_ns >= 0.97 * (double)(suspect->to_ns - suspect->from_ns));
@@ -125,12 +125,13 @@ static struct fw_culprit at_function(const struct fw_search *search,
     if (!line)
         return own_time(search, suspect);
 
-    const struct fw_sample *start = track->samples.items[run_of(search, track, function, first, -1)];
+    const struct fw_sample *start =
+        track->samples.items[run_of(search, track, function, first, -1)];
     const struct fw_sample *end = track->samples.items[run_of(search, track, function, last, 1)];
-    struct fw_culprit culprit = fw_culprit_at(
-        search, FW_CAUSE_CPU, suspect->thread,
-        fw_user_frame(search->analysis, whole) == line ? whole : line,
-        start->time_ns - start->weight_ns / 2, end->time_ns + end->weight_ns / 2);
+    struct fw_culprit culprit =
+        fw_culprit_at(search, FW_CAUSE_CPU, suspect->thread,
+                      fw_user_frame(search->analysis, whole) == line ? whole : line,
+                      start->time_ns - start->weight_ns / 2, end->time_ns + end->weight_ns / 2);
     culprit.slack_ns = end->weight_ns;
 
     /* Clocks give the thread's extra time better than a few samples do. */
@@ -166,9 +167,10 @@ static void as_page_faults(struct fw_cause *cause, const struct fw_search *searc
         fw_arena_printf(search->analysis->arena, "%s spent %.1f ms on %.0f page faults%s",
                         fw_suspect_name(search, suspect->thread), own_ms, all,
                         major >= 1 ? ", some of which read from disk" : "");
-    cause->fix = major >= 1 ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
-                              "thread, and check that the machine is not swapping."
-                            : "Allocate this memory once, touch it while loading, and reuse it.";
+    cause->fix = major >= 1
+                     ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
+                       "thread, and check that the machine is not swapping."
+                     : "Allocate this memory once, touch it while loading, and reuse it.";
 }
 
 /* The innermost few of the user's frames, if one is named like a wait. */
@@ -179,9 +181,10 @@ static const char *spinning_function(const struct fw_search *search, fw_stack st
     for (int level = 0; stack && level < 3; level++) {
         const struct fw_stack_frame *frame = fw_stack_top(&capture->stacks, stack);
         const char *name = fw_capture_text(capture, frame->function);
-        if (name && fw_zone_matches("*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|"
-                                    "*cpu_relax*|*backoff*|*Backoff*|*spin_until*|*SpinUntil*",
-                                    name))
+        if (name &&
+            fw_zone_matches("*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|"
+                            "*cpu_relax*|*backoff*|*Backoff*|*spin_until*|*SpinUntil*",
+                            name))
             return name;
         stack = fw_user_frame(search->analysis, frame->caller);
     }
@@ -284,7 +287,8 @@ struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_su
     if (running_ms < 0.4 * own_ms && !faults) {
         struct fw_culprit blocked = blame_blocked(search, suspect, own_ms);
         struct fw_culprit zone = fw_blame_zone(search, suspect);
-        return fw_found(&blocked) || !fw_found(&zone) || suspect->tally.has_run_time ? blocked : zone;
+        return fw_found(&blocked) || !fw_found(&zone) || suspect->tally.has_run_time ? blocked
+                                                                                     : zone;
     }
     const struct fw_bucket *brief = fw_grew_most(suspect, FW_BUCKET_BRIEF_CALL, FW_ACTIVITY_COUNT);
     if (brief && brief->excess_ms >= 0.6 * running_ms)

@@ -7,7 +7,8 @@ struct fw_culprit fw_blame_preemption(const struct fw_search *search, uint32_t t
                                       int64_t from_ns, int64_t to_ns, double ready_ms)
 {
     struct fw_arena *arena = search->analysis->arena;
-    struct fw_culprit culprit = fw_culprit_at(search, FW_CAUSE_PREEMPTED, thread, 0, from_ns, to_ns);
+    struct fw_culprit culprit =
+        fw_culprit_at(search, FW_CAUSE_PREEMPTED, thread, 0, from_ns, to_ns);
     culprit.cause.ms = ready_ms;
     culprit.cause.evidence = fw_arena_printf(arena, "%s waited %.1f ms for a core",
                                              fw_suspect_name(search, thread), ready_ms);

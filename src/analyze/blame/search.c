@@ -81,8 +81,8 @@ static struct fw_cause blame_frame(struct fw_search search, size_t frame)
     search.may_follow = true;
     search.threads_left = most_threads_examined;
     struct fw_culprit culprit =
-        fw_blame_thread(&search, fw_presenting_thread(search.tracks, frame), frames->start_ns[frame],
-                        fw_frame_end_ns(frames, frame));
+        fw_blame_thread(&search, fw_presenting_thread(search.tracks, frame),
+                        frames->start_ns[frame], fw_frame_end_ns(frames, frame));
     if (!fw_found(&culprit)) {
         struct fw_culprit gpu = fw_blame_gpu_work(&search);
         culprit = fw_found(&gpu) ? gpu : culprit;

@@ -1,8 +1,8 @@
 /* search.h: what the steps of the search for a slow frame's cause share.
  *
  * The search starts on the presenting thread. It compares the frame with its usual neighbours, and
- * takes the activity that grew most. If that is a wait, it goes on to the thread that ended the wait,
- * and looks at one frame's length of time up to that moment. */
+ * takes the activity that grew most. If that is a wait, it goes on to the thread that ended the
+ * wait, and looks at one frame's length of time up to that moment. */
 #ifndef FW_ANALYZE_BLAME_SEARCH_H
 #define FW_ANALYZE_BLAME_SEARCH_H
 
@@ -77,12 +77,12 @@ struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_
 struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspect *suspect,
                                 enum fw_activity activity);
 /* For a wait of which only the time is known. `waker` may be FW_NO_THREAD. */
-struct fw_culprit fw_follow_wait(struct fw_search *search, struct fw_chain_link wait, uint32_t waker,
-                                 int64_t slack_ns);
+struct fw_culprit fw_follow_wait(struct fw_search *search, struct fw_chain_link wait,
+                                 uint32_t waker, int64_t slack_ns);
 
 /* gpu.c */
-struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search, const struct fw_suspect *suspect,
-                                    const struct fw_bucket *call);
+struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
+                                    const struct fw_suspect *suspect, const struct fw_bucket *call);
 /* The GPU work that grew, if it explains the frame. */
 struct fw_culprit fw_blame_gpu_work(const struct fw_search *search);
 

@@ -90,8 +90,8 @@ static bool knows_wakers(const struct fw_search *search)
 }
 
 /* The thread whose unusual work overlaps the wait and ends closest before the wait does. Others may
- * have a usual frame's work to do in between, but only where the input could not have named them, or
- * within the pool of the thread that it names. */
+ * have a usual frame's work to do in between, but only where the input could not have named them,
+ * or within the pool of the thread that it names. */
 static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_chain_link wait,
                                          uint32_t waker, int64_t slack_ns)
 {
@@ -132,8 +132,8 @@ static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_cha
     return best;
 }
 
-struct fw_culprit fw_follow_wait(struct fw_search *search, struct fw_chain_link wait, uint32_t waker,
-                                 int64_t slack_ns)
+struct fw_culprit fw_follow_wait(struct fw_search *search, struct fw_chain_link wait,
+                                 uint32_t waker, int64_t slack_ns)
 {
     struct fw_culprit culprit = fw_nobody();
     if (search->chain_length == FW_LONGEST_CHAIN || !search->may_follow)
@@ -170,7 +170,8 @@ static struct fw_culprit follow_episode(struct fw_search *search, const struct f
     else
         waker = waker_of(search, episode.last);
     /* A loop that sleeps notices up to one sleep late. */
-    int64_t slack_ns = waker == FW_NO_THREAD && episode.last != episode.longest ? episode.longest_ns : 0;
+    int64_t slack_ns =
+        waker == FW_NO_THREAD && episode.last != episode.longest ? episode.longest_ns : 0;
     return fw_follow_wait(search, wait, waker, fw_min_i64(slack_ns, episode.waited_ns / 4));
 }
 

@@ -1,0 +1,14 @@
+/* hot.h: CPU time by function, as JSON and as text. */
+#ifndef FW_RENDER_HOT_H
+#define FW_RENDER_HOT_H
+
+#include "analyze/hot.h"
+#include "render/answer.h"
+
+void fw_write_hot_json(FILE *out, const struct fw_analysis *analysis, const struct fw_hot *hot,
+                       size_t top);
+/* `typed` is how to name the capture in the next command. */
+void fw_print_hot(FILE *out, const struct fw_analysis *analysis, const struct fw_hot *hot,
+                  size_t top, const char *typed);
+
+#endif
