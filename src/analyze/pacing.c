@@ -6,7 +6,8 @@
 
 enum {
     reach = 9,
-    window_frames = 2 * reach + 1
+    window_frames = 2 * reach + 1,
+    batch_frames = 64
 };
 
 /* The sorted times of the frames around one. */
@@ -84,6 +85,57 @@ static void keep_those_above_the_long_frames(const struct fw_frames *frames, fw_
     stutters->count = kept;
 }
 
+/* How many windows have quartiles 4 ms apart, 20% apart, or both with frames that alternate. */
+struct spread {
+    size_t wide, uneven, alternating;
+};
+
+static void look_at(const struct fw_frames *frames, size_t first, size_t end,
+                    struct fw_pacing *pacing, struct spread *spread)
+{
+    struct window window = window_around(frames, first);
+    for (size_t i = first; i < end; i++) {
+        if (i > first && i > reach)
+            drop(&window, frames->duration_ns[i - reach - 1]);
+        if (i > first && i + reach < frames->count)
+            insert(&window, frames->duration_ns[i + reach]);
+        double ms = fw_ms(frames->duration_ns[i]), expected_ms = median_ms(&window);
+        if (fw_stands_out(ms, expected_ms))
+            FW_PUSH(pacing->stutters, (struct fw_slowdown){i, 1, ms, expected_ms});
+
+        double low_ms = quartile_ms(&window, 1), high_ms = quartile_ms(&window, 3);
+        spread->wide += high_ms - low_ms > 4;
+        spread->uneven += high_ms > 1.2 * low_ms;
+        if (fw_stands_out(high_ms, low_ms) && alternates(frames, i, (low_ms + high_ms) / 2)) {
+            spread->alternating++;
+            pacing->short_ms += low_ms;
+            pacing->long_ms += high_ms;
+        }
+    }
+}
+
+/* Where all frames in reach lie within 4 ms of each other, none stutters and no window is wide. */
+static bool is_quiet(const struct fw_frames *frames, size_t first, size_t end)
+{
+    int64_t least_ns = INT64_MAX, most_ns = 0;
+    end = end + reach < frames->count ? end + reach : frames->count;
+    for (size_t i = first > reach ? first - reach : 0; i < end; i++) {
+        least_ns = fw_min_i64(least_ns, frames->duration_ns[i]);
+        most_ns = fw_max_i64(most_ns, frames->duration_ns[i]);
+    }
+    return most_ns - least_ns < 4 * FW_NS_PER_MS;
+}
+
+static void look_at_batches(const struct fw_frames *frames, bool quiet, struct fw_pacing *pacing,
+                            struct spread *spread)
+{
+    for (size_t first = 0; first < frames->count; first += batch_frames) {
+        size_t end = first + batch_frames < frames->count ? first + batch_frames : frames->count;
+        if (is_quiet(frames, first, end) == quiet)
+            look_at(frames, first, end, pacing, spread);
+    }
+}
+
 struct fw_pacing fw_find_pacing(const struct fw_capture *capture)
 {
     const struct fw_frames *frames = &capture->frames;
@@ -91,30 +143,14 @@ struct fw_pacing fw_find_pacing(const struct fw_capture *capture)
     if (!frames->count || capture->coarse_timestamps)
         return pacing;
 
-    size_t wide = 0, uneven = 0, alternating = 0;
-    struct window window = window_around(frames, 0);
-    for (size_t i = 0; i < frames->count; i++) {
-        if (i > reach)
-            drop(&window, frames->duration_ns[i - reach - 1]);
-        if (i > 0 && i + reach < frames->count)
-            insert(&window, frames->duration_ns[i + reach]);
-        double ms = fw_ms(frames->duration_ns[i]), expected_ms = median_ms(&window);
-        if (fw_stands_out(ms, expected_ms))
-            FW_PUSH(pacing.stutters, (struct fw_slowdown){i, 1, ms, expected_ms});
-
-        double low_ms = quartile_ms(&window, 1), high_ms = quartile_ms(&window, 3);
-        wide += high_ms - low_ms > 4;
-        uneven += high_ms > 1.2 * low_ms;
-        if (fw_stands_out(high_ms, low_ms) && alternates(frames, i, (low_ms + high_ms) / 2)) {
-            alternating++;
-            pacing.short_ms += low_ms;
-            pacing.long_ms += high_ms;
-        }
-    }
-
     /* A measure's 90th percentile passes its limit when more than this many windows do. */
     size_t tenth = frames->count - (9 * frames->count + 9) / 10;
-    pacing.oscillates = wide > tenth && uneven > tenth && alternating > tenth / 2 &&
+    struct spread spread = {0};
+    look_at_batches(frames, false, &pacing, &spread);
+    if (spread.wide > tenth && spread.uneven <= tenth)
+        look_at_batches(frames, true, &pacing, &spread);
+    size_t alternating = spread.alternating;
+    pacing.oscillates = spread.wide > tenth && spread.uneven > tenth && alternating > tenth / 2 &&
                         capture->frame_basis != FW_FRAMES_BY_SAMPLE;
     if (pacing.oscillates) {
         pacing.short_ms /= (double)alternating;

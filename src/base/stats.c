@@ -1,32 +1,43 @@
 #include "base/stats.h"
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/map.h"
 
+/* Moves the values below the limit to the front, and counts them. It does not branch on the
+ * values, since no processor predicts frame times. */
+static size_t partition(double *values, size_t count, double limit)
+{
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < limit;
+    }
+    return below;
+}
+
 double fw_select(double *values, size_t count, size_t rank)
 {
-    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)rank;
+    size_t low = 0, end = count;
     /* Scattered pivots keep periodic frame times from making this quadratic. */
-    for (uint64_t scatter = count; low < high;) {
+    for (uint64_t scatter = count; end - low > 1;) {
         scatter = fw_hash_mix(scatter, 1);
-        double pivot = values[low + (ptrdiff_t)(scatter % (uint64_t)(high - low + 1))];
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                double held = values[left];
-                values[left++] = values[right];
-                values[right--] = held;
-            }
+        double pivot = values[low + (size_t)(scatter % (end - low))];
+        size_t below = partition(values + low, end - low, pivot);
+        if (rank < low + below) {
+            end = low + below;
+        } else if (below) {
+            low += below;
+        } else {
+            /* The pivot is the least value: set all its copies aside. */
+            size_t equal = partition(values + low, end - low, nextafter(pivot, INFINITY));
+            low += equal;
+            if (!equal || rank < low)
+                break;
         }
-        if (right < wanted)
-            low = left;
-        if (wanted < left)
-            high = right;
     }
     return values[rank];
 }

@@ -94,6 +94,7 @@ static size_t split_any(struct fw_row *row, struct fw_bytes text, char delimiter
         FW_PUSH(row->starts, (uint32_t)row->unquoted.length);
         if (at == text.length || text.data[at] == '\n') {
             row->count = row->starts.count - 1;
+            memset(fw_buffer_reserve(&row->unquoted, sizeof(uint64_t)), 0, sizeof(uint64_t));
             row->text = row->unquoted.data;
             return at;
         }

@@ -30,13 +30,20 @@ struct fw_row {
 size_t fw_row_split(struct fw_row *row, struct fw_bytes text, char delimiter, bool padded);
 void fw_row_release(struct fw_row *row);
 
-/* Trimmed and unquoted. Empty past the end of the row, and so for FW_NO_COLUMN. */
-static inline struct fw_bytes fw_row_cell(const struct fw_row *row, size_t column)
+/* Unquoted, and empty past the end of the row, so also for FW_NO_COLUMN. In a row of padded text,
+ * eight bytes can be read from the start of a cell that is not empty. */
+static inline struct fw_bytes fw_row_raw_cell(const struct fw_row *row, size_t column)
 {
     if (column >= row->count)
         return (struct fw_bytes){"", 0};
     const uint32_t *start = row->starts.items + column;
-    struct fw_bytes cell = {row->text + start[0], start[1] - start[0] - 1};
+    return (struct fw_bytes){row->text + start[0], start[1] - start[0] - 1};
+}
+
+/* The same, trimmed. */
+static inline struct fw_bytes fw_row_cell(const struct fw_row *row, size_t column)
+{
+    struct fw_bytes cell = fw_row_raw_cell(row, column);
     bool bare = cell.length && cell.data[0] > ' ' && cell.data[cell.length - 1] > ' ';
     return bare ? cell : fw_bytes_trim(cell);
 }

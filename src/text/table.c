@@ -259,7 +259,8 @@ static bool rewrite_number(const struct fw_table *table, size_t column,
     }
 }
 
-bool fw_table_number(const struct fw_table *table, size_t column, double *out, struct fw_error *err)
+bool fw_table_any_number(const struct fw_table *table, size_t column, double *out,
+                         struct fw_error *err)
 {
     struct fw_bytes cell = fw_table_cell(table, column);
     if (fw_parse_double_with(cell.data, cell.length, table->decimals.mark, out))
@@ -270,8 +271,8 @@ bool fw_table_number(const struct fw_table *table, size_t column, double *out, s
                                         fw_parse_double(plain, strlen(plain), out));
 }
 
-bool fw_table_ns(const struct fw_table *table, size_t column, int64_t unit_ns, int64_t *out,
-                 struct fw_error *err)
+bool fw_table_any_ns(const struct fw_table *table, size_t column, int64_t unit_ns, int64_t *out,
+                     struct fw_error *err)
 {
     struct fw_bytes cell = fw_table_cell(table, column);
     if (fw_parse_ns_with(cell.data, cell.length, table->decimals.mark, unit_ns, out))

@@ -3,9 +3,11 @@
 #ifndef FW_TEXT_TABLE_H
 #define FW_TEXT_TABLE_H
 
+#include "base/units.h"
 #include "text/decimal_mark.h"
 #include "text/input.h"
 #include "text/row.h"
+#include "text/short_decimal.h"
 
 /* Says whether a row is the header. The delimiter is the one with which some row first is. */
 typedef bool fw_header_test(const struct fw_row *row);
@@ -60,13 +62,38 @@ static inline struct fw_bytes fw_table_cell(const struct fw_table *table, size_t
 /* Empty, NA, N/A, -, Error, NaN and the like. */
 bool fw_cell_is_missing(struct fw_bytes cell);
 
+/* What the next two fall back on. */
+bool fw_table_any_number(const struct fw_table *table, size_t column, double *out,
+                         struct fw_error *err);
+bool fw_table_any_ns(const struct fw_table *table, size_t column, int64_t unit_ns, int64_t *out,
+                     struct fw_error *err);
+
 /* A cell of the current row as a number. A missing one gives NaN or FW_MISSING_NS. Any other text
  * fails with a message that names the line and the column. */
 #define FW_MISSING_NS INT64_MIN
-bool fw_table_number(const struct fw_table *table, size_t column, double *out,
-                     struct fw_error *err);
-bool fw_table_ns(const struct fw_table *table, size_t column, int64_t unit_ns, int64_t *out,
-                 struct fw_error *err);
+
+__attribute__((always_inline)) static inline bool
+fw_table_number(const struct fw_table *table, size_t column, double *out, struct fw_error *err)
+{
+    struct fw_short_decimal number;
+    if (!fw_scan_short_decimal(fw_row_raw_cell(&table->row, column), table->decimals.mark, &number))
+        return fw_table_any_number(table, column, out, err);
+    *out = (double)number.digits / number.divisor;
+    return true;
+}
+
+__attribute__((always_inline)) static inline bool fw_table_ns(const struct fw_table *table,
+                                                              size_t column, int64_t unit_ns,
+                                                              int64_t *out, struct fw_error *err)
+{
+    struct fw_short_decimal number;
+    if (!fw_scan_short_decimal(fw_row_raw_cell(&table->row, column), table->decimals.mark,
+                               &number) ||
+        number.divisor > unit_ns || unit_ns > FW_NS_PER_S)
+        return fw_table_any_ns(table, column, unit_ns, out, err);
+    *out = (int64_t)number.digits * ((uint32_t)unit_ns / number.divisor);
+    return true;
+}
 
 /* "path:line: COLUMN is "TEXT", expected WHAT". Returns false. */
 bool fw_table_refuse(const struct fw_table *table, size_t column, const char *what,

@@ -6,10 +6,28 @@
 static const int64_t sensor_period_ns = 100 * FW_NS_PER_MS;
 static const double long_display_ms = 1000;
 
-static inline void set(struct fw_frames *frames, enum fw_frame_column column, double ms)
+static const enum fw_frame_column row_columns[] = {
+    FW_COLUMN_GPU_BUSY_MS, FW_COLUMN_PRESENT_MS, FW_COLUMN_RENDER_LATENCY_MS, FW_COLUMN_DISPLAY_MS};
+
+/* What fw_frames_add and fw_frames_set do, without their calls once the columns have room. */
+static inline void append(struct fw_frames *frames, int64_t start_ns, const struct fw_log_row *row)
 {
-    if (!isnan(ms))
-        fw_frames_set(frames, column, frames->count - 1, ms);
+    const double values[] = {row->gpu_busy_ms, row->present_ms, row->render_latency_ms,
+                             row->display_ms > 0 ? row->display_ms : NAN};
+    size_t index = frames->count;
+    if (index == frames->capacity)
+        fw_frames_add(frames, (int64_t)index + 1, start_ns, row->frame_ns);
+    frames->count = index + 1;
+    frames->start_ns[index] = start_ns;
+    frames->duration_ns[index] = row->frame_ns;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < FW_COUNT_OF(row_columns); i++) {
+        float *column = frames->columns[row_columns[i]];
+        if (column)
+            column[index] = fabs(values[i]) < 1e30 ? (float)values[i] : NAN;
+        else if (!isnan(values[i]))
+            fw_frames_set(frames, row_columns[i], index, values[i]);
+    }
 }
 
 static inline void count_display(struct fw_log *log, double display_ms)
@@ -35,14 +53,9 @@ bool fw_log_add(struct fw_log *log, const struct fw_log_row *row)
         log->zero_rows += row->frame_ns == 0 && row->display_ms > 0;
         return false;
     }
-    struct fw_frames *frames = &log->frames;
     log->clock_ns = row->clock_ns == FW_MISSING_NS ? fw_add_ns(log->clock_ns, row->frame_ns)
                                                    : fw_max_i64(log->clock_ns, row->clock_ns);
-    fw_frames_add(frames, (int64_t)frames->count + 1, log->clock_ns, row->frame_ns);
-    set(frames, FW_COLUMN_GPU_BUSY_MS, row->gpu_busy_ms);
-    set(frames, FW_COLUMN_PRESENT_MS, row->present_ms);
-    set(frames, FW_COLUMN_RENDER_LATENCY_MS, row->render_latency_ms);
-    set(frames, FW_COLUMN_DISPLAY_MS, row->display_ms > 0 ? row->display_ms : NAN);
+    append(&log->frames, log->clock_ns, row);
     if (row->rendered_ns != FW_MISSING_NS) {
         FW_PUSH(log->rendered_ns, row->rendered_ns);
         log->unrendered_rows += row->rendered_ns == 0;

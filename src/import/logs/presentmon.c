@@ -44,6 +44,7 @@ struct columns {
 struct stream {
     struct fw_bytes key[key_cells];
     struct fw_bytes first_row;
+    struct fw_bytes prefix; /* Of that row, through the key's cells; may be empty. */
     struct fw_log log;
 };
 
@@ -51,7 +52,8 @@ struct reader {
     struct columns columns;
     FW_ARRAY(struct stream) streams;
     struct fw_map by_key;
-    size_t recent[2]; /* The streams of the last rows, latest first. */
+    size_t recent; /* The stream of the last row. */
+    struct fw_bytes recent_prefix;
     fw_sensors sensors;
     struct fw_arena arena;
 };
@@ -108,6 +110,16 @@ static inline bool has_key(const struct stream *stream, const struct fw_bytes *k
            fw_bytes_equal(stream->key[application], key[application]);
 }
 
+/* 0 where the row has quotes, or ends with the key. */
+static size_t key_extent(const struct reader *reader, const struct fw_row *row)
+{
+    size_t after = 0;
+    for (int i = 0; i < key_cells; i++)
+        if (reader->columns.key[i] != FW_NO_COLUMN && reader->columns.key[i] >= after)
+            after = reader->columns.key[i] + 1;
+    return row->text == row->raw.data && after < row->count ? row->starts.items[after] : 0;
+}
+
 static size_t look_up_stream(struct reader *reader, const struct fw_table *table,
                              const struct fw_bytes *key)
 {
@@ -120,6 +132,7 @@ static size_t look_up_stream(struct reader *reader, const struct fw_table *table
             return (size_t)*place - 1;
 
     struct stream stream = {.first_row = keep(&reader->arena, table->row.raw)};
+    stream.prefix = (struct fw_bytes){stream.first_row.data, key_extent(reader, &table->row)};
     for (int i = 0; i < key_cells; i++)
         stream.key[i] = keep(&reader->arena, key[i]);
     FW_EACH (sensor, reader->sensors)
@@ -129,19 +142,25 @@ static size_t look_up_stream(struct reader *reader, const struct fw_table *table
     return reader->streams.count - 1;
 }
 
+/* The key's cells nearly always come first, and are those of the row before. */
+static inline bool continues_stream(const struct reader *reader, const struct fw_table *table)
+{
+    struct fw_bytes prefix = reader->recent_prefix, row = table->row.raw;
+    return prefix.length && row.length >= prefix.length &&
+           memcmp(row.data, prefix.data, prefix.length) == 0;
+}
+
 static struct stream *find_stream(struct reader *reader, const struct fw_table *table)
 {
+    if (continues_stream(reader, table))
+        return &reader->streams.items[reader->recent];
     struct fw_bytes key[key_cells];
     for (int i = 0; i < key_cells; i++)
         key[i] = fw_table_cell(table, reader->columns.key[i]);
-    size_t *recent = reader->recent;
-    if (!reader->streams.count || !has_key(&reader->streams.items[recent[0]], key)) {
-        bool other = reader->streams.count && has_key(&reader->streams.items[recent[1]], key);
-        size_t found = other ? recent[1] : look_up_stream(reader, table, key);
-        recent[1] = recent[0];
-        recent[0] = found;
-    }
-    return &reader->streams.items[recent[0]];
+    reader->recent = look_up_stream(reader, table, key);
+    struct stream *stream = &reader->streams.items[reader->recent];
+    reader->recent_prefix = stream->prefix;
+    return stream;
 }
 
 static bool is_generated(struct fw_bytes type)
@@ -156,8 +175,8 @@ static bool is_generated(struct fw_bytes type)
     return !fw_cell_is_missing(type);
 }
 
-static inline bool read_number(const struct fw_table *table, size_t column, double *out,
-                               struct fw_error *err)
+__attribute__((always_inline)) static inline bool
+read_number(const struct fw_table *table, size_t column, double *out, struct fw_error *err)
 {
     return column == FW_NO_COLUMN || fw_table_number(table, column, out, err);
 }
