@@ -10,3 +10,7 @@ add_spirv(vulkan_passes vulkan/load.comp)
 
 add_executable(vulkan_reload vulkan/reload.c)
 target_link_libraries(vulkan_reload PRIVATE like_a_game ${CMAKE_DL_LIBS})
+
+# Software drivers have one queue, so captures with several are constructed.
+add_executable(construct_queues vulkan/construct_queues.c)
+target_link_libraries(construct_queues PRIVATE framewhy_core)

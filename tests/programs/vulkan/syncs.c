@@ -77,7 +77,7 @@ static void run_frames(void (*wait_for)(int frame))
     int load = 0;
     for (int frame = 0; frame <= frame_count; frame++) {
         gfx_begin_frame(gfx);
-        if (!frame)
+        if (!frame && case_number(2))
             load = (int)(gfx_measure_load_per_ms(gfx) * case_number(2));
         submit_drawing(frame, load);
         if (broken || frame >= 2)
