@@ -1,0 +1,10 @@
+# Rocks, the game that `make demo` records. It is left out where OpenGL or X11 is missing.
+find_path(GLX_INCLUDE_DIR GL/glx.h)
+find_library(GL_LIBRARY GL)
+find_library(X11_LIBRARY X11)
+if(GLX_INCLUDE_DIR AND GL_LIBRARY AND X11_LIBRARY)
+    add_executable(rocks main.c gamepad.c nebula.c render.c save.c window.c world.c)
+    target_compile_definitions(rocks PRIVATE _GNU_SOURCE GL_GLEXT_PROTOTYPES)
+    target_compile_options(rocks PRIVATE -O2 -g)
+    target_link_libraries(rocks PRIVATE framewhy_warnings ${GL_LIBRARY} ${X11_LIBRARY} pthread m)
+endif()
