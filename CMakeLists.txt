@@ -22,6 +22,10 @@ if(FRAMEWHY_PROBE AND NOT WIN32 AND EXISTS ${PROJECT_SOURCE_DIR}/src/probe/CMake
     add_subdirectory(src/probe)
 endif()
 
+if(FRAMEWHY_PROBE AND NOT WIN32)
+    add_subdirectory(examples/demo)
+endif()
+
 if(FRAMEWHY_TESTS)
     enable_testing()
     add_subdirectory(tests)
