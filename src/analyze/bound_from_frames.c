@@ -34,13 +34,14 @@ static const char *gpu_words(const struct signs *signs)
 static const char *what_caps(const struct signs *signs)
 {
     if (signs->vsync)
-        return "and the program asks for vsync";
+        return ", and the program asks for vsync";
     if (signs->present_share >= 0.5)
-        return "by waiting inside Present: vsync forced by the driver or the desktop, or the "
+        return " by waiting inside Present: vsync forced by the driver or the desktop, or the "
                "driver's frame limiter";
     if (signs->present_share < most_present_share && signs->capture->facts[FW_FACT_VSYNC])
-        return "without asking for vsync or waiting in Present, as under a frame limiter";
-    return "as it does under vsync or a frame limiter";
+        return ", probably by a frame limiter: the program neither asks for vsync nor waits in "
+               "Present";
+    return ", by vsync or a frame limiter";
 }
 
 static struct fw_bound capped(const struct signs *signs)
@@ -52,7 +53,7 @@ static struct fw_bound capped(const struct signs *signs)
     else if (!isnan(signs->gpu_share))
         room = fw_arena_printf(signs->arena, " %s.", gpu_words(signs));
     return (struct fw_bound){FW_BOUND_CAPPED,
-                             fw_arena_printf(signs->arena, "The rate holds at %.0f fps %s.%s",
+                             fw_arena_printf(signs->arena, "The rate holds at %.0f fps%s.%s",
                                              signs->rate.median_fps, what_caps(signs), room)};
 }
 
@@ -123,11 +124,16 @@ static struct fw_bound by_times_alone(const struct signs *signs)
                             latency_ms, frame_ms)};
     if (signs->rate.steady && (signs->vsync || signs->rate.on_cap))
         return capped(signs);
-    return (struct fw_bound){FW_BOUND_UNKNOWN,
-                             signs->rate.judged
-                                 ? "No cap holds the rate, and nothing says how busy the GPU was."
-                                 : "Nothing says how busy the GPU was, and the run is too short to "
-                                   "show a cap."};
+    const char *rate = "the run is too short to show a cap";
+    if (signs->rate.steady)
+        rate = fw_arena_printf(signs->arena,
+                               "a steady %.0f fps fits an even load as well as a frame limiter",
+                               signs->rate.median_fps);
+    else if (signs->rate.judged)
+        rate = "the rate varies too much for a cap";
+    return (struct fw_bound){
+        FW_BOUND_UNKNOWN,
+        fw_arena_printf(signs->arena, "Nothing says how busy the GPU was, and %s.", rate)};
 }
 
 struct fw_bound fw_bound_from_frames(const struct fw_analysis *analysis)

@@ -1,15 +1,19 @@
 #include "analyze/bound_from_frames.h"
 
+#include <string.h>
+
 #include "analyze/frame_cap.h"
 #include "analyze/readings.h"
 
 enum {
     queue_depth = 3, /* The GPU's work on a frame can delay a present this many frames later. */
     neighbours = 9,
-    frames_before_stretch = 120,
+    frames_around = 600, /* Enough to show a cap at any usual rate. */
 };
 /* Under half of the excess, something else is the main cause. */
 static const double main_share = 0.5;
+/* What a stretch is measured against. */
+static const int64_t history_ns = 5 * FW_NS_PER_S;
 
 static const char gpu_fix[] = "find the pass that grew, with `framewhy run` or a GPU profiler.";
 static const char cpu_fix[] =
@@ -44,10 +48,19 @@ static size_t earlier(size_t index, size_t by)
     return index > by ? index - by : 0;
 }
 
+static size_t history_start(const struct slow *slow)
+{
+    const int64_t *start_ns = slow->frames->start_ns;
+    size_t from = earlier(slow->first, queue_depth);
+    while (from && start_ns[slow->first] - start_ns[from - 1] <= history_ns)
+        from--;
+    return from;
+}
+
 static double usual(const struct slow *slow, enum fw_frame_column column)
 {
     bool stretch = slow->count > 1;
-    size_t from = earlier(slow->first, stretch ? frames_before_stretch : neighbours);
+    size_t from = stretch ? history_start(slow) : earlier(slow->first, neighbours);
     size_t end = stretch ? slow->first : slow->first + neighbours + 1;
     end = end < slow->frames->count ? end : slow->frames->count;
     return fw_column_median(slow->frames, column, from, end - from);
@@ -107,9 +120,26 @@ static struct fw_cause held_in_present(const struct slow *slow, const struct ris
     return cause;
 }
 
+/* Under Legacy Flip, GPU busy can count the wait for the flip, and so fill any capped frame. */
+static bool busy_counts_waiting(const struct slow *slow, const struct rise *gpu)
+{
+    const char *mode = fw_capture_fact(slow->capture, FW_FACT_PRESENT_MODE);
+    if (!mode || !strstr(mode, "Legacy Flip") || gpu->usual_ms < 0.95 * slow->expected_ms)
+        return false;
+    size_t from = earlier(slow->first, frames_around), end = slow->first + frames_around;
+    end = end < slow->frames->count ? end : slow->frames->count;
+    struct fw_steadiness rate = fw_steadiness(slow->capture, from, end - from);
+    return rate.steady && rate.on_cap;
+}
+
 static struct fw_cause by_gpu_busy(const struct slow *slow, const struct rise *present)
 {
     struct rise gpu = find_rise(slow, FW_COLUMN_GPU_BUSY_MS, queue_depth, slow->expected_ms);
+    if (explains(slow, gpu.extra_ms) && busy_counts_waiting(slow, &gpu))
+        return verdict(FW_CAUSE_UNEXPLAINED, NAN,
+                       "The GPU's busy time fills every frame of this capped run, so it cannot "
+                       "show whether the GPU was late.",
+                       NULL);
     if (explains(slow, gpu.extra_ms) || missed_refresh(slow, &gpu))
         return verdict(FW_CAUSE_GPU_WORK, gpu.ms,
                        fw_arena_printf(slow->arena,
@@ -134,10 +164,14 @@ static struct fw_cause by_gpu_busy(const struct slow *slow, const struct rise *p
 /* Loads are averaged over many frames, so they speak only of a stretch. */
 static struct fw_cause by_gpu_load(const struct slow *slow)
 {
-    size_t from = earlier(slow->first, frames_before_stretch);
+    if (slow->count == 1 || fw_frame_end_ns(slow->frames, slow->first + slow->count - 1) -
+                                    slow->frames->start_ns[slow->first] <
+                                FW_NS_PER_S)
+        return fw_unexplained();
+    size_t from = history_start(slow);
     double load = 100 * fw_gpu_share(slow->capture, slow->first, slow->count);
     double before = 100 * fw_gpu_share(slow->capture, from, slow->first - from);
-    if (slow->count == 1 || slow->ms * (double)slow->count < 1000 || isnan(load + before))
+    if (isnan(load + before))
         return fw_unexplained();
     const char *words =
         fw_arena_printf(slow->arena, "The GPU's load was %.0f%% (%.0f%% before)", load, before);

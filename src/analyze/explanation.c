@@ -10,17 +10,42 @@ enum {
     explained_stutters = 300,
 };
 
+/* Frame generation and some limiters present in bursts that the display then evens out. Judged on
+ * the steps from one display interval to the next; NaN where there are none. */
+static double uneven_display_share(const struct fw_frames *frames)
+{
+    size_t steps = 0, uneven = 0;
+    for (size_t i = 1; i < frames->count; i++) {
+        double before_ms = fw_frame_value(frames, FW_COLUMN_DISPLAY_MS, i - 1);
+        double ms = fw_frame_value(frames, FW_COLUMN_DISPLAY_MS, i);
+        steps += !isnan(before_ms + ms);
+        uneven += fw_stands_out(ms, before_ms) || fw_stands_out(before_ms, ms);
+    }
+    return steps ? (double)uneven / (double)steps : NAN;
+}
+
 static struct fw_finding oscillation(const struct fw_analysis *analysis,
                                      const struct fw_pacing *pacing)
 {
+    double uneven = uneven_display_share(&analysis->capture->frames);
+    bool even = uneven < 0.05;
     return (struct fw_finding){
         .tag = "oscillation",
         .severity = FW_SEVERITY_HIGH,
-        .message = "Long and short frames alternate, so motion judders even at a good mean rate.",
-        .evidence = fw_arena_printf(analysis->arena, "Frames take %.1f and %.1f ms in turn.",
-                                    pacing->long_ms, pacing->short_ms),
-        .fix = "Look for work done every other frame and spread it evenly, or pace the frames with "
-               "a limiter.",
+        .message =
+            even ? "Long and short frames alternate, but reach the screen evenly, as with frame "
+                   "generation."
+                 : "Long and short frames alternate, so motion judders even at a good mean rate.",
+        .evidence = fw_arena_printf(analysis->arena, "Frames take %.1f and %.1f ms in turn.%s",
+                                    pacing->long_ms, pacing->short_ms,
+                                    isnan(uneven) ? ""
+                                    : even        ? " The display interval is even."
+                                                  : " The display interval is uneven too."),
+        .fix = even ? "If frames are generated, capture with PresentMon's --track_frame_type to "
+                      "count only the rendered ones."
+                    : "Look for work done every other frame and spread it evenly, or pace the "
+                      "frames with "
+                      "a limiter.",
     };
 }
 

@@ -144,6 +144,11 @@ bool fw_choose_process(const struct fw_process_candidate *candidates, size_t cou
         capture->process = fw_intern_text(&capture->strings, found->name);
         capture->pid = found->pid;
         describe(&own, found);
+        if (is_compositor(found->name))
+            fw_capture_add_warning(capture,
+                                   "%s is the desktop's compositor. It presents only when the "
+                                   "screen changes, so its long frames may be idle time.",
+                                   found->name);
         if (count > 1)
             fw_capture_add_warning(capture, "Showing %s. Also in the file: %s.%s", own.data,
                                    others.data, wanted ? "" : " Choose with --process.");

@@ -112,10 +112,13 @@ static void print_tally(struct fw_page *page, const struct fw_analysis *analysis
     size_t stutters = explanation->pacing.stutters.count;
     size_t stretches = explanation->pacing.stretches.count;
     size_t causes = explanation->causes.groups.count;
+    bool sampled = analysis->capture->frame_basis == FW_FRAMES_BY_SAMPLE;
     fw_page_newline(page);
     if (stutters)
         fw_page_put(page, FW_BAD, "%s stutter%s",
                     fw_format_count(analysis->arena, (int64_t)stutters), plural(stutters));
+    else if (sampled)
+        fw_page_put(page, FW_PLAIN, "No sample stands out");
     else
         fw_page_put(page, FW_GOOD, "No stutters");
     if (stretches)
@@ -125,8 +128,9 @@ static void print_tally(struct fw_page *page, const struct fw_analysis *analysis
     if (explanation->causes.stutters.count < stutters)
         fw_page_put(page, FW_PLAIN, " for the worst %zu", explanation->causes.stutters.count);
     size_t slow = explanation->stats.slow;
-    fw_page_line(page, FW_FAINT, "   %s frame%s over the target of %s ms",
-                 slow ? fw_format_count(analysis->arena, (int64_t)slow) : "no", plural(slow),
+    fw_page_line(page, FW_FAINT, "   %s %s%s over the target of %s ms",
+                 slow ? fw_format_count(analysis->arena, (int64_t)slow) : "no",
+                 sampled ? "sample" : "frame", plural(slow),
                  fw_format_ms(analysis->arena, analysis->target_ms));
 }
 

@@ -52,6 +52,24 @@ void fw_decimal_mark_decide(struct fw_decimal_mark *decimals, char delimiter)
     decimals->other_groups = !decimals->sure_points != !decimals->sure_commas;
 }
 
+/* Spaces of three widths and the apostrophe can only separate thousands. */
+static bool read_spaced(struct fw_bytes cell, char mark, char out[FW_PLAIN_NUMBER_BYTES])
+{
+    static const char *const separators[] = {" ", "\u00a0", "\u202f", "'", "\u2019"};
+    char grouped[FW_PLAIN_NUMBER_BYTES];
+    size_t length = 0;
+    if (cell.length >= sizeof grouped || memchr(cell.data, other_sign(mark), cell.length))
+        return false;
+    while (cell.length) {
+        size_t width = 0;
+        for (size_t i = 0; i < sizeof separators / sizeof *separators && !width; i++)
+            width = fw_bytes_starts(cell, separators[i]) ? strlen(separators[i]) : 0;
+        grouped[length++] = (char)(width ? other_sign(mark) : cell.data[0]);
+        cell = fw_bytes_from(cell, width ? width : 1);
+    }
+    return read_with((struct fw_bytes){grouped, length}, mark, out);
+}
+
 enum fw_number_form fw_decimal_mark_rewrite(const struct fw_decimal_mark *decimals,
                                             struct fw_bytes cell, char out[FW_PLAIN_NUMBER_BYTES])
 {
@@ -60,7 +78,7 @@ enum fw_number_form fw_decimal_mark_rewrite(const struct fw_decimal_mark *decima
     if (read_with(cell, decimals->mark, out))
         return by_other && !decimals->other_groups ? FW_NUMBER_AMBIGUOUS : FW_NUMBER_REWRITTEN;
     if (!by_other)
-        return FW_NUMBER_INVALID;
+        return read_spaced(cell, decimals->mark, out) ? FW_NUMBER_REWRITTEN : FW_NUMBER_INVALID;
     memcpy(out, other_reading, strlen(other_reading) + 1);
     return FW_NUMBER_REWRITTEN;
 }

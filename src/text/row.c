@@ -120,10 +120,36 @@ void fw_row_release(struct fw_row *row)
     row->count = 0;
 }
 
+/* 0 for a byte that only separates words. */
+static int name_letter(char byte)
+{
+    if (byte >= 'A' && byte <= 'Z')
+        return byte + ('a' - 'A');
+    return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte == '%' ? byte : 0;
+}
+
+static bool has_same_words(struct fw_bytes cell, const char *text)
+{
+    bool any = false;
+    for (size_t i = 0;; i++, text++, any = true) {
+        while (i < cell.length && !name_letter(cell.data[i]))
+            i++;
+        while (*text && !name_letter(*text))
+            text++;
+        if (i == cell.length || !*text)
+            return any && i == cell.length && !*text;
+        if (name_letter(cell.data[i]) != name_letter(*text))
+            return false;
+    }
+}
+
 size_t fw_row_find(const struct fw_row *row, const char *text)
 {
     for (size_t i = 0; i < row->count; i++)
         if (fw_bytes_is(fw_row_cell(row, i), text))
+            return i;
+    for (size_t i = 0; row->count > 1 && i < row->count; i++)
+        if (has_same_words(fw_row_cell(row, i), text))
             return i;
     return FW_NO_COLUMN;
 }

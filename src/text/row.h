@@ -48,7 +48,8 @@ static inline struct fw_bytes fw_row_cell(const struct fw_row *row, size_t colum
     return bare ? cell : fw_bytes_trim(cell);
 }
 
-/* The first cell with that text, in any letter case; FW_NO_COLUMN if there is none. */
+/* The first cell with that text, in any letter case; else, in a row of several, the first that
+ * differs only in spaces and punctuation; else FW_NO_COLUMN. */
 size_t fw_row_find(const struct fw_row *row, const char *text);
 
 static inline bool fw_row_has(const struct fw_row *row, const char *text)

@@ -26,8 +26,9 @@ static bool find_header(struct fw_bytes head, fw_header_test *is_header, struct 
     struct fw_row row = {0};
     struct fw_bytes rest = head, line;
     size_t most_cells = 0, filled_lines = 0;
+    /* A single cell may be a title, so the search goes on past one. */
     for (uint64_t number = 1;
-         !most_cells && filled_lines < max_preamble_lines && fw_bytes_next_line(&rest, &line);
+         most_cells < 2 && filled_lines < max_preamble_lines && fw_bytes_next_line(&rest, &line);
          number++) {
         filled_lines += line.length > 0;
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
@@ -154,6 +155,13 @@ static bool repeats_header(const struct fw_table *table)
            fw_bytes_equal(raw, table->header.raw);
 }
 
+/* A table pasted from a chat or an issue ends with Markdown's fence. */
+static bool is_empty(const struct fw_row *row)
+{
+    struct fw_bytes first = fw_row_cell(row, 0);
+    return first.length ? row->count == 1 && fw_bytes_is(first, "```") : !fw_row_width(row);
+}
+
 static size_t count_decimals(struct fw_bytes cell, char mark)
 {
     const char *at = memchr(cell.data, mark, cell.length);
@@ -209,7 +217,7 @@ enum fw_step fw_table_next(struct fw_table *table, struct fw_error *err)
         step = read_row(table, err);
         if (step != FW_STEP_ROW)
             return step;
-    } while ((!fw_row_cell(row, 0).length && !fw_row_width(row)) || repeats_header(table));
+    } while (is_empty(row) || repeats_header(table));
 
     if (!row->ended && is_cut_off(table)) {
         table->cut_off_line = row->line;

@@ -139,10 +139,17 @@ static bool read_afterburner(struct fw_input *in, const struct fw_import_options
                                           "monitoring settings, and log again");
 }
 
+static bool is_header_with_rate(const struct fw_row *row)
+{
+    return is_header(row) && (fw_row_has(row, "Framerate") || fw_row_has(row, "Frametime"));
+}
+
+/* The title line may have been cut away. */
 static bool probe_afterburner(struct fw_bytes head)
 {
     struct fw_bytes start = {head.data, head.length < 2048 ? head.length : 2048};
-    return fw_bytes_find(start, "Hardware monitoring log") && fw_table_has_header(head, is_header);
+    bool titled = fw_bytes_find(start, "Hardware monitoring log");
+    return fw_table_has_header(head, titled ? is_header : is_header_with_rate);
 }
 
 const struct fw_importer fw_importer_afterburner = {

@@ -13,20 +13,11 @@ static const struct fw_sensor_name sensor_names[] = {
     {0},
 };
 
-/* Version 0.4 has these four columns and no header. */
-enum {
-    bare_fps,
-    bare_cpu_load,
-    bare_gpu_load,
-    bare_elapsed,
-    bare_columns
-};
-
 struct reader {
     struct fw_log log;
     struct fw_capture *capture;
     const char *path;
-    bool bare, past_system_line, past_first_row;
+    bool past_first_row;
     size_t fps, frame_time, elapsed;
     int64_t frame_unit_ns;
     /* Over the frames that have an `elapsed` and follow one that has. */
@@ -37,7 +28,7 @@ struct reader {
 static bool is_system_header(const struct fw_row *row)
 {
     return fw_bytes_is(fw_row_cell(row, 0), "os") && fw_row_has(row, "cpu") &&
-           fw_row_has(row, "gpu");
+           fw_row_has(row, "gpu") && fw_row_has(row, "kernel");
 }
 
 /* PresentMon has a FrameTime too, and users add a column of rates to it. */
@@ -93,11 +84,6 @@ static bool read_frame_time(const struct reader *reader, const struct fw_table *
 static bool read_row(void *context, struct fw_table *table, struct fw_error *err)
 {
     struct reader *reader = context;
-    if (reader->bare && !reader->past_system_line)
-        return reader->past_system_line = true;
-    if (reader->bare && fw_row_width(&table->row) != bare_columns)
-        return fw_fail_at(err, reader->path, table->row.line,
-                          "expected a header that starts with fps, or rows of four values");
     struct fw_log_row row = fw_log_row();
     if (!read_frame_time(reader, table, &row.frame_ns, err) ||
         !fw_table_ns(table, reader->elapsed, reader->frame_time == FW_NO_COLUMN ? FW_NS_PER_US : 1,
@@ -112,12 +98,16 @@ static bool read_row(void *context, struct fw_table *table, struct fw_error *err
                                reader->path);
         return true;
     }
+    /* A row of totals, added in a spreadsheet, is at no time. */
+    if (!timed && reader->previous_ns != FW_MISSING_NS)
+        row.frame_ns = FW_MISSING_NS;
     if (timed && row.frame_ns > 0 && reader->previous_ns != FW_MISSING_NS &&
         row.clock_ns >= reader->previous_ns) {
         reader->elapsed_ns += (double)(row.clock_ns - reader->previous_ns);
         reader->framed_ns += (double)row.frame_ns;
     }
-    reader->previous_ns = row.clock_ns;
+    if (timed)
+        reader->previous_ns = row.clock_ns;
     return fw_log_add_from(&reader->log, &row, table, err);
 }
 
@@ -130,40 +120,51 @@ static void tell_samples_from_frames(void *context)
         reader->log.to_log_every_frame = "set log_interval=0 in a current MangoHud.";
     else if (covered < 0.8 || covered > 1.25)
         reader->log.to_log_every_frame = "set log_interval=0 in MangoHud.";
+    else if (reader->previous_ns == FW_MISSING_NS)
+        fw_capture_add_warning(
+            reader->capture,
+            "%s: with no elapsed column to compare, the rows are taken to be frames, not samples.",
+            reader->path);
 }
 
-static void bind_bare_columns(struct reader *reader)
+/* Version 0.4 has no header: its rows follow the system line. */
+static struct fw_table *open_headless(struct fw_input *in, struct fw_error *err)
 {
-    static const enum fw_counter_kind kinds[] = {
-        [bare_cpu_load] = FW_COUNTER_CPU_LOAD_PCT, [bare_gpu_load] = FW_COUNTER_GPU_LOAD_PCT};
-    reader->fps = bare_fps;
-    reader->elapsed = bare_elapsed;
-    for (size_t column = bare_cpu_load; column <= bare_gpu_load; column++)
-        FW_PUSH(reader->log.sensors,
-                (struct fw_sensor){.kind = kinds[column], .column = column, .scale = 1});
+    struct fw_table *table = fw_table_open(in, is_system_header, "fps and frametime", err);
+    if (!table)
+        return NULL;
+    table->ragged = true;
+    if (fw_table_next(table, err) == FW_STEP_ERROR) {
+        fw_table_close(table);
+        return NULL;
+    }
+    char header[] = "fps,cpu_load,gpu_load,elapsed";
+    for (char *at = header; *at; at++)
+        if (*at == ',')
+            *at = table->delimiter;
+    fw_row_split(&table->row, fw_bytes_of(header), table->delimiter, false);
+    fw_table_take_header(table);
+    table->ragged = false;
+    return table;
 }
 
 static bool read_mangohud(struct fw_input *in, const struct fw_import_options *options,
                           struct fw_capture *capture, struct fw_error *err)
 {
-    struct reader reader = {.capture = capture,
-                            .path = fw_input_path(in),
-                            .bare = !fw_table_has_header(fw_input_head(in), is_header),
-                            .previous_ns = FW_MISSING_NS};
+    struct reader reader = {
+        .capture = capture, .path = fw_input_path(in), .previous_ns = FW_MISSING_NS};
     /* Before 0.6.9 the frame time is in microseconds, so rate times time is a million. */
     double product = fw_log_median_product(in, is_header, "fps", "frametime");
     reader.frame_unit_ns = product > 3e4 ? FW_NS_PER_US : product < 30 ? FW_NS_PER_S : FW_NS_PER_MS;
-    struct fw_table *table =
-        fw_table_open(in, reader.bare ? is_system_header : is_header, "fps and frametime", err);
+    struct fw_table *table = fw_table_has_header(fw_input_head(in), is_header)
+                                 ? fw_table_open(in, is_header, "fps and frametime", err)
+                                 : open_headless(in, err);
     if (!table)
         return false;
-    table->ragged = reader.bare;
     reader.fps = fw_table_column(table, "fps");
     reader.frame_time = fw_table_column(table, "frametime");
     reader.elapsed = fw_table_column(table, "elapsed");
     fw_sensors_bind(&reader.log.sensors, table, sensor_names);
-    if (reader.bare)
-        bind_bare_columns(&reader);
     if (isnan(product) && reader.frame_time != FW_NO_COLUMN)
         fw_capture_add_warning(capture,
                                "%s: with no fps to compare, frametime is taken to be in "
