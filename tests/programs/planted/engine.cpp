@@ -1,8 +1,8 @@
 // The shape of a game engine: Main hands jobs to 40 workers and frames to Render, which hands them
 // to Present, with two frames in flight. A frame makes 2,000 lock and wake calls.
 //
-// Faults go where plan.h puts them. ENGINE_FRAMES sets the length of a run, after which the mean
-// frame time is printed.
+// Faults go where plan.h puts them. ENGINE_FRAMES sets the length of a run, after which every
+// frame's time is printed.
 #include "jobs.hpp"
 #include "plan.h"
 #include "work.h"
@@ -65,7 +65,7 @@ struct Particles {
 class Game
 {
   public:
-    explicit Game(int frames) : frames_(frames)
+    explicit Game(int frames) : frames_(frames), presented_ms_(frames)
     {
     }
 
@@ -82,6 +82,12 @@ class Game
         }
         renderer.join();
         presenter.join();
+    }
+
+    void print_frame_times() const
+    {
+        for (int i = warm_up_frames; i < frames_; i++)
+            std::printf("frame_ms %.4f\n", presented_ms_[i] - presented_ms_[i - 1]);
     }
 
   private:
@@ -166,28 +172,24 @@ class Game
         gfx_draw(gfx_, 1);
         gfx_wait_idle(gfx_);
         opened.set_value();
-        double start_ms = 0;
         for (int i = 0; i < frames_; i++) {
             rendered_.pop();
             if (i)
                 gfx_begin_frame(gfx_);
             gfx_draw(gfx_, 1);
             gfx_present(gfx_);
-            start_ms = i == warm_up_frames ? gfx_now_ms() : start_ms;
+            presented_ms_[i] = gfx_now_ms();
         }
-        mean_ms = (gfx_now_ms() - start_ms) / (frames_ - 1 - warm_up_frames);
         gfx_close(gfx_);
     }
 
     const int frames_;
+    std::vector<double> presented_ms_;
     int stretch_end_ = 0;
     gfx *gfx_ = nullptr;
     Channel<int> simulated_{1}, rendered_{1};
     Group jobs_, streaming_;
     Pool pool_{worker_count};
-
-  public:
-    double mean_ms = 0;
 };
 
 } // namespace engine
@@ -201,6 +203,6 @@ int main(int argc, char **argv)
     engine::Game game(frames);
     game.play();
     if (length)
-        std::printf("mean_ms %.4f\n", game.mean_ms);
+        game.print_frame_times();
     return 0;
 }
