@@ -224,6 +224,9 @@ static void end_render_pass(struct fw_vk_commands *commands)
     struct fw_vk_recording *now = &commands->now;
     if (now->pass_is_noted && !now->suspending)
         fw_vk_add_step(commands, (struct fw_vk_step){.type = FW_VK_CLOSE_PASS});
+    /* No timestamp is allowed from here until the pass resumes. */
+    if (now->suspending)
+        fw_vk_stamp_steps(commands);
     now->suspended = now->suspending;
     now->in_pass = now->secondaries_only = now->suspending = false;
     now->views = 1;

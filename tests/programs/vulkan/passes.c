@@ -46,23 +46,6 @@ static void inside_a_pass(void)
     play_and_close(open_window(), record_in_one_pass);
 }
 
-static void record_over_submits(struct gfx *gfx)
-{
-    gfx_push_marker(gfx, "scene");
-    for (int pass = 0; pass < pass_count; pass++) {
-        gfx_push_marker(gfx, pass_names[pass]);
-        gfx_flush(gfx);
-        gfx_draw(gfx, load_of(pass));
-        gfx_pop_marker(gfx);
-    }
-    gfx_pop_marker(gfx);
-}
-
-static void across_submits(void)
-{
-    play_and_close(open_window(), record_over_submits);
-}
-
 static void record_unclosed(struct gfx *gfx)
 {
     gfx_push_marker(gfx, "scene");
@@ -101,6 +84,8 @@ static void queue_labels(void)
     play_and_close(open_window(), record_under_queue_label);
 }
 
+static bool splits_markers;
+
 static void record_old_markers(struct gfx *gfx)
 {
     PFN_vkCmdDebugMarkerBeginEXT begin =
@@ -113,6 +98,8 @@ static void record_old_markers(struct gfx *gfx)
     for (int pass = 0; pass < pass_count; pass++) {
         marker.pMarkerName = pass_names[pass];
         begin(gfx->commands, &marker);
+        if (splits_markers)
+            gfx_flush(gfx);
         gfx_draw(gfx, load_of(pass));
         end(gfx->commands);
     }
@@ -122,6 +109,14 @@ static void record_old_markers(struct gfx *gfx)
 static void debug_marker(void)
 {
     play_and_close(gfx_open(&(struct gfx_options){.debug_marker = true}), record_old_markers);
+}
+
+/* With these markers, because Mesa 22.3 crashes on a debug_utils label that ends in another buffer.
+ */
+static void across_submits(void)
+{
+    splits_markers = true;
+    debug_marker();
 }
 
 static void record_secondary(struct gfx *gfx, VkCommandBuffer commands,

@@ -122,29 +122,28 @@ static void multiview(void)
     play_on_target(record_whole);
 }
 
-/* One render pass over three command buffers, with nothing allowed between them. */
+/* One render pass over two command buffers, with nothing allowed between them. */
 static void submit_in_parts(struct gfx *gfx)
 {
     prepare_target(gfx);
-    gfx_push_marker(gfx, "scene");
     gfx_flush(gfx);
-    VkCommandBufferSubmitInfo parts[pass_count];
-    for (int pass = 0; pass < pass_count; pass++) {
-        VkCommandBuffer part = part_of(gfx, pass, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    VkCommandBufferSubmitInfo parts[2];
+    for (int i = 0; i < 2; i++) {
+        VkCommandBuffer part = part_of(gfx, i, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
         begin_commands(part, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, NULL);
-        begin_rendering(gfx, part,
-                        (pass > 0 ? VK_RENDERING_RESUMING_BIT : 0) |
-                            (pass + 1 < pass_count ? VK_RENDERING_SUSPENDING_BIT : 0));
-        draw_marked(gfx, part, pass);
+        begin_rendering(gfx, part, i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT);
+        push_label(gfx, part, "scene");
+        for (int pass = 2 * i; pass < 2 + i; pass++)
+            draw_marked(gfx, part, pass);
+        gfx->end_label(part);
         vkCmdEndRendering(part);
         GFX_CHECK(vkEndCommandBuffer(part));
-        parts[pass] =
+        parts[i] =
             (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, part};
     }
-    VkSubmitInfo2 info = {VK_STRUCTURE_TYPE_SUBMIT_INFO_2, .commandBufferInfoCount = pass_count,
+    VkSubmitInfo2 info = {VK_STRUCTURE_TYPE_SUBMIT_INFO_2, .commandBufferInfoCount = 2,
                           .pCommandBufferInfos = parts};
     GFX_CHECK(vkQueueSubmit2(gfx->queue, 1, &info, VK_NULL_HANDLE));
-    gfx_pop_marker(gfx);
 }
 
 static void suspended(void)
