@@ -17,6 +17,7 @@ _OWNERS = {
     "VkQueue": "DEVICE",
     "VkCommandBuffer": "DEVICE",
 }
+_EFFECTS = ("DRAW", "DISPATCH", "COPY", "OTHER_WORK", "END_PASS", "REBIND")
 _TIMED_KINDS = {"COMPILE", "ACCELERATION", "ALLOCATE", "UPLOAD", "ACQUIRE"}
 
 
@@ -48,7 +49,7 @@ def _row(command: Command, kinds: Kinds, treatments: Treatments) -> str:
     first = command.params[0]
     kind = kinds.of(command)
     hook = treatments.find(command, "HOOK", "INLINE_HOOK", "TIMING_HOOK", "LOADER")
-    effect = treatments.find(command, "DRAW", "DISPATCH", "COPY", "OTHER_WORK", "REBIND")
+    effect = treatments.find(command, *_EFFECTS)
     timed = kind in _TIMED_KINDS and not treatments.find(command, "FREQUENT")
     owner = _OWNERS[first.type]
     if first.type == "VkCommandBuffer" and (hook or effect):

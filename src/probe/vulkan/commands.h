@@ -141,6 +141,7 @@ void fw_vk_note_work(struct fw_vk_commands *commands, enum fw_vk_work work);
 void fw_vk_add_step(struct fw_vk_commands *commands, struct fw_vk_step step);
 void fw_vk_add_product(struct fw_vk_commands *commands, struct fw_vk_product product);
 void fw_vk_switch_compute_pipeline(struct fw_vk_commands *commands, uint64_t pipeline);
+void fw_vk_end_render_pass(struct fw_vk_commands *commands);
 void fw_vk_close_run(struct fw_vk_commands *commands);
 /* Gives the waiting steps a timestamp here, if one is allowed. */
 void fw_vk_stamp_steps(struct fw_vk_commands *commands);

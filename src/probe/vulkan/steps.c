@@ -219,7 +219,7 @@ static void next_subpass(struct fw_vk_commands *commands, VkSubpassContents cont
 }
 
 /* Steps that still wait are stamped after the pass, which then counts towards an ending marker. */
-static void end_render_pass(struct fw_vk_commands *commands)
+void fw_vk_end_render_pass(struct fw_vk_commands *commands)
 {
     struct fw_vk_recording *now = &commands->now;
     if (now->pass_is_noted && !now->suspending)
@@ -263,19 +263,6 @@ void fw_vk_CmdNextSubpass2(struct fw_vk_call *call, VkCommandBuffer commandBuffe
     FW_VK_FORWARD(call, vkCmdNextSubpass2, commandBuffer, pSubpassBeginInfo, pSubpassEndInfo);
 }
 
-void fw_vk_CmdEndRenderPass(struct fw_vk_call *call, VkCommandBuffer commandBuffer)
-{
-    end_render_pass(call->commands);
-    FW_VK_FORWARD(call, vkCmdEndRenderPass, commandBuffer);
-}
-
-void fw_vk_CmdEndRenderPass2(struct fw_vk_call *call, VkCommandBuffer commandBuffer,
-                             const VkSubpassEndInfo *pSubpassEndInfo)
-{
-    end_render_pass(call->commands);
-    FW_VK_FORWARD(call, vkCmdEndRenderPass2, commandBuffer, pSubpassEndInfo);
-}
-
 void fw_vk_CmdBeginRendering(struct fw_vk_call *call, VkCommandBuffer commandBuffer,
                              const VkRenderingInfo *pRenderingInfo)
 {
@@ -293,10 +280,4 @@ void fw_vk_CmdBeginRendering(struct fw_vk_call *call, VkCommandBuffer commandBuf
     now->secondaries_only = flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
     now->views = pRenderingInfo->viewMask ? __builtin_popcount(pRenderingInfo->viewMask) : 1;
     FW_VK_FORWARD(call, vkCmdBeginRendering, commandBuffer, pRenderingInfo);
-}
-
-void fw_vk_CmdEndRendering(struct fw_vk_call *call, VkCommandBuffer commandBuffer)
-{
-    end_render_pass(call->commands);
-    FW_VK_FORWARD(call, vkCmdEndRendering, commandBuffer);
 }

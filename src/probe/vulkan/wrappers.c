@@ -35,6 +35,7 @@ _Static_assert(FW_VULKAN_FIRST + FW_VK_COMMAND_COUNT <= FW_GL_FIRST, "the ids fi
 #define EFFECT_DISPATCH NOTE(FW_VK_DISPATCH)
 #define EFFECT_COPY NOTE(FW_VK_COPY)
 #define EFFECT_OTHER_WORK NOTE(FW_VK_OTHER_WORK)
+#define EFFECT_END_PASS fw_vk_end_render_pass(call.commands);
 #define EFFECT_REBIND call.commands->now.binds = (struct fw_vk_binds){0};
 
 #define BODY_FORWARD(result, parameters, arguments, stem) \
