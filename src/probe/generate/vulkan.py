@@ -15,7 +15,7 @@ _OWNERS = {
     "VkPhysicalDevice": "INSTANCE",
     "VkDevice": "DEVICE",
     "VkQueue": "DEVICE",
-    "VkCommandBuffer": "DEVICE",
+    "VkCommandBuffer": "BUFFER",
 }
 _EFFECTS = ("DRAW", "DISPATCH", "COPY", "OTHER_WORK", "END_PASS", "REBIND")
 _TIMED_KINDS = {"COMPILE", "ACCELERATION", "ALLOCATE", "UPLOAD", "ACQUIRE"}
@@ -52,7 +52,7 @@ def _row(command: Command, kinds: Kinds, treatments: Treatments) -> str:
     effect = treatments.find(command, *_EFFECTS)
     timed = kind in _TIMED_KINDS and not treatments.find(command, "FREQUENT")
     owner = _OWNERS[first.type]
-    if first.type == "VkCommandBuffer" and (hook or effect):
+    if owner == "BUFFER" and (hook or effect):
         owner = "COMMANDS"
     timing = "TIMED" if timed else "CHEAP"
     if hook in ("TIMING_HOOK", "LOADER"):

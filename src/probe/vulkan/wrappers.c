@@ -13,10 +13,17 @@ _Static_assert(FW_VULKAN_FIRST + FW_VK_COMMAND_COUNT <= FW_GL_FIRST, "the ids fi
 #define FIND_DEVICE(first)                \
     call.device = fw_vk_device_of(first); \
     const struct fw_vk_chain *chain = &call.device->chain;
+#define FIND_BUFFER FIND_DEVICE
 #define FIND_COMMANDS(first)                  \
     call.commands = fw_vk_commands_of(first); \
     call.device = call.commands->device;      \
     const struct fw_vk_chain *chain = &call.device->chain;
+
+/* The compiler stops inlining long before the last wrapper, so say which ones are hot. */
+#define INLINING_INSTANCE
+#define INLINING_DEVICE
+#define INLINING_BUFFER __attribute__((flatten))
+#define INLINING_COMMANDS __attribute__((flatten))
 
 #define ENTER_CHEAP struct fw_probe_cheap cheap = fw_probe_enter(call.function);
 #define LEAVE_CHEAP fw_probe_leave(cheap);
@@ -52,7 +59,7 @@ _Static_assert(FW_VULKAN_FIRST + FW_VK_COMMAND_COUNT <= FW_GL_FIRST, "the ids fi
 
 #define WRAP(name, returns, result, parameters, arguments, owner, first, timing, effect, body, \
              stem)                                                                             \
-    static VKAPI_ATTR result VKAPI_CALL wrap_##name parameters                                 \
+    INLINING_##owner static VKAPI_ATTR result VKAPI_CALL wrap_##name parameters                \
     {                                                                                          \
         struct fw_vk_call call = {.function = FW_VULKAN_FIRST + FW_VK_ID_##name};              \
         ENTER_##timing;                                                                        \
@@ -81,6 +88,7 @@ _Static_assert(FW_VULKAN_FIRST + FW_VK_COMMAND_COUNT <= FW_GL_FIRST, "the ids fi
 #define ADDRESS_LOADER(name) NULL
 #define OF_DEVICE_INSTANCE false
 #define OF_DEVICE_DEVICE true
+#define OF_DEVICE_BUFFER true
 #define OF_DEVICE_COMMANDS true
 
 const struct fw_vk_entry_point fw_vk_entry_points[FW_VK_COMMAND_COUNT] = {
