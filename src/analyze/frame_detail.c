@@ -134,6 +134,9 @@ struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_
         if (ms > 0 || track->thread == presenter)
             FW_PUSH(detail.threads, (struct fw_thread_load){track->thread, ms});
     }
+    /* Of all calls, a frame log times only this one. */
+    if (!(capture->detail & FW_HAS_SPANS))
+        kind_ms[FW_CALL_PRESENT] = fw_frame_value(&capture->frames, FW_COLUMN_PRESENT_MS, frame);
     for (unsigned kind = 0; kind < FW_CALL_KIND_COUNT; kind++)
         if (kind_ms[kind] > 0)
             FW_PUSH(detail.by_kind,

@@ -76,5 +76,5 @@ void fw_print_hot(FILE *out, const struct fw_analysis *analysis, const struct fw
     if (hot->gpu_threads_ms > 0)
         fw_page_paragraph(&page, 0, FW_FAINT,
                           "The software GPU's own threads are left out; --thread shows them.");
-    fw_print_next(&page, "framewhy calls %s", typed);
+    fw_print_next(&page, "framewhy %s %s", analysis->capture->detail ? "calls" : "explain", typed);
 }

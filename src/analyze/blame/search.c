@@ -123,8 +123,8 @@ static struct fw_cause blame_stretch(struct fw_search search, size_t first, size
     return winner;
 }
 
-struct fw_cause fw_find_cause(const struct fw_analysis *analysis, size_t first, size_t count,
-                              double expected_ms)
+static struct fw_cause find_in_program(const struct fw_analysis *analysis, size_t first,
+                                       size_t count, double expected_ms)
 {
     const struct fw_capture *capture = analysis->capture;
     const struct fw_frames *frames = &capture->frames;
@@ -145,9 +145,17 @@ struct fw_cause fw_find_cause(const struct fw_analysis *analysis, size_t first, 
         count == 1 ? blame_frame(search, first) : blame_stretch(search, first, count);
     fw_baseline_release(&baseline);
     fw_tracks_release(&tracks);
+    return cause;
+}
 
+struct fw_cause fw_find_cause(const struct fw_analysis *analysis, size_t first, size_t count,
+                              double expected_ms)
+{
+    struct fw_cause cause = find_in_program(analysis, first, count, expected_ms);
     const char *hardware = fw_telemetry_during(analysis, first, count);
     if (hardware)
-        cause.evidence = fw_arena_printf(analysis->arena, "%s %s", cause.evidence, hardware);
+        cause.evidence = cause.evidence
+                             ? fw_arena_printf(analysis->arena, "%s %s", cause.evidence, hardware)
+                             : hardware;
     return cause;
 }
