@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
 	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all framewhy demo test-build test test-full bench windows clean
+.PHONY: all framewhy demo test-build test lint test-sanitize test-full bench windows clean
 
 all: $(BUILD)/CMakeCache.txt
 	@$(COMPILE)
@@ -35,6 +35,19 @@ test-build:
 test: test-build
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	$(PYTEST) tests/e2e
+
+lint: test-build
+	@scripts/install-packages lint
+	@FRAMEWHY_BUILD=$(BUILD) PYTHON=$(PYTHON) scripts/lint
+
+# The probe and the test programs stay as they are: only the program and the unit tests change.
+test-sanitize: test-build
+	@cmake -S . -B $(BUILD)/sanitize --log-level=WARNING $(CMAKE_FLAGS) -DFRAMEWHY_TESTS=ON \
+		-DFRAMEWHY_SANITIZE=address,undefined -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g1" \
+		$(if $(wildcard $(BUILD)/sanitize/CMakeCache.txt),,$$(scripts/first-configure-flags)) >/dev/null
+	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) --target framewhy unit-tests
+	cd $(BUILD)/sanitize && ctest --output-on-failure --parallel $(JOBS) --label-regex unit
+	FRAMEWHY_PROGRAM=$(abspath $(BUILD))/sanitize/bin/framewhy $(PYTEST) tests/e2e
 
 test-full: test
 	@scripts/install-packages full

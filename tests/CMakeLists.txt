@@ -17,6 +17,7 @@ if(NOT WIN32)
         set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
         add_dependencies(unit-tests ${name})
         add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES LABELS unit)
     endforeach()
 endif()
 
