@@ -5,6 +5,7 @@
 
 #include "cli/messages.h"
 #include "import/import.h"
+#include "system/saved/saved.h"
 #include "text/escape.h"
 
 #define CAPTURE_FIELD(name) offsetof(struct fw_capture_args, name)
@@ -143,6 +144,7 @@ bool fw_query_open(struct fw_query *query, const char *path, const struct fw_cap
         .process = args->process,
         .frame_zone = args->frame_zone,
         .progress = {show_reading_progress, query},
+        .recognise_triage = fw_saved_recognise,
     };
     query->capture = fw_import(path, &options, err);
     fw_cli_progress_end();

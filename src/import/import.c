@@ -87,7 +87,7 @@ find_by_content(struct fw_input *in, const struct fw_import_options *options, st
         fw_fail_at(err, path, 0, fw_input_cut_off(in) ? "is cut off before any data" : "is empty");
     } else if (tool) {
         fw_fail_at(err, path, 0,
-                   "holds no frames: it is saved output of %s. Pass it to `framewhy triage`.",
+                   "holds no frames: it is %s. Pass it to `framewhy triage`.",
                    tool);
     } else if (mistaken_file(head)) {
         fw_fail_at(err, path, 0, "is %s", mistaken_file(head));

@@ -11,7 +11,7 @@ struct fw_import_options {
     const char *process;    /* A PID, a name or a pattern; NULL for the one with most frames. */
     const char *frame_zone; /* NULL for present calls, else the best repeating zone. */
     struct fw_progress progress;
-    /* May be NULL. Names the tool whose saved output this is, if `framewhy triage` reads it. */
+    /* May be NULL. Says what the file is, as "top output", if `framewhy triage` reads it. */
     const char *(*recognise_triage)(struct fw_bytes head);
 };
 

@@ -4,15 +4,12 @@
 
 #include "base/buffer.h"
 #include "base/numbers.h"
+#include "model/desktop.h"
 #include "text/bytes.h"
 #include "text/pattern.h"
 
 enum {
     max_listed = 8
-};
-
-static const char *const compositors[] = {
-    "dwm.exe", "dwm", "Xorg", "Xwayland", "gnome-shell", "kwin_x11", "kwin_wayland", "gamescope",
 };
 
 /* The ways to match, in the order they are tried. */
@@ -32,14 +29,6 @@ struct choice {
     struct fw_pattern *pattern;
 };
 
-static bool is_compositor(const char *name)
-{
-    for (size_t i = 0; name && i < FW_COUNT_OF(compositors); i++)
-        if (fw_bytes_is(fw_bytes_of(name), compositors[i]))
-            return true;
-    return false;
-}
-
 static bool matches(const struct choice *choice, const struct fw_process_candidate *candidate,
                     enum rule rule)
 {
@@ -52,7 +41,7 @@ static bool matches(const struct choice *choice, const struct fw_process_candida
     case BY_PATTERN:
         return name && fw_pattern_matches(choice->pattern, name);
     case ANY_PROGRAM:
-        return !is_compositor(name);
+        return !fw_is_compositor(name);
     default:
         return true;
     }
@@ -144,7 +133,7 @@ bool fw_choose_process(const struct fw_process_candidate *candidates, size_t cou
         capture->process = fw_intern_text(&capture->strings, found->name);
         capture->pid = found->pid;
         describe(&own, found);
-        if (is_compositor(found->name))
+        if (fw_is_compositor(found->name))
             fw_capture_add_warning(capture,
                                    "%s is the desktop's compositor. It presents only when the "
                                    "screen changes, so its long frames may be idle time.",

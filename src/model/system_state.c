@@ -32,6 +32,7 @@ void fw_system_state_release(struct fw_system_state *state)
     FW_RELEASE(state->measurements);
     FW_RELEASE(state->missing);
     FW_RELEASE(state->warnings);
+    FW_RELEASE(state->private_names);
     fw_strings_release(&state->strings);
     fw_map_release(&state->client_by_key);
 }
@@ -112,14 +113,14 @@ void fw_gpu_sample_set(struct fw_gpu_sample *sample, enum fw_gpu_metric metric, 
     static const struct {
         double least, most;
     } ranges[FW_GPU_METRIC_COUNT] = {
-        [FW_GPU_SM_PCT] = {0, 100},          [FW_GPU_MEM_PCT] = {0, 100},
-        [FW_GPU_ENCODER_PCT] = {0, 100},     [FW_GPU_DECODER_PCT] = {0, 100},
-        [FW_GPU_VRAM_USED_MIB] = {0, 1e8},   [FW_GPU_TEMP_C] = {-200, 200},
-        [FW_GPU_POWER_W] = {0, 1e5},         [FW_GPU_CLOCK_MHZ] = {0, 1e5},
+        [FW_GPU_SM_PCT] = {0, 100},           [FW_GPU_MEM_PCT] = {0, 100},
+        [FW_GPU_ENCODER_PCT] = {0, 100},      [FW_GPU_DECODER_PCT] = {0, 100},
+        [FW_GPU_VRAM_USED_MIB] = {0, 1e8},    [FW_GPU_TEMP_C] = {-200, 200},
+        [FW_GPU_POWER_W] = {0, 1e5},          [FW_GPU_CLOCK_MHZ] = {0, 1e5},
         [FW_GPU_MEMORY_CLOCK_MHZ] = {0, 1e6}, [FW_GPU_PSTATE] = {0, 15},
-        [FW_GPU_PCIE_GEN] = {1, 16},         [FW_GPU_PCIE_LANES] = {1, 32},
-        [FW_GPU_VRAM_TOTAL_MIB] = {1, 1e8},  [FW_GPU_POWER_LIMIT_W] = {1, 1e5},
-        [FW_GPU_MAX_CLOCK_MHZ] = {1, 1e5},   [FW_GPU_MAX_PCIE_GEN] = {1, 16},
+        [FW_GPU_PCIE_GEN] = {1, 16},          [FW_GPU_PCIE_LANES] = {1, 32},
+        [FW_GPU_VRAM_TOTAL_MIB] = {1, 1e8},   [FW_GPU_POWER_LIMIT_W] = {1, 1e5},
+        [FW_GPU_MAX_CLOCK_MHZ] = {1, 1e5},    [FW_GPU_MAX_PCIE_GEN] = {1, 16},
         [FW_GPU_MAX_PCIE_LANES] = {1, 32},
     };
     if (value >= ranges[metric].least && value <= ranges[metric].most)

@@ -8,7 +8,9 @@
 
 #include "base/intern.h"
 
-enum { FW_MAX_GPUS = 1024 };
+enum {
+    FW_MAX_GPUS = 1024
+};
 
 enum fw_gpu_metric {
     FW_GPU_SM_PCT,  /* Share of the time that any kernel or shader ran. */
@@ -57,8 +59,8 @@ struct fw_gpu_sample {
 struct fw_gpu_state {
     int index;
     const char *name, *driver, *cuda;
-    bool shares_ram;   /* Integrated: its VRAM is a carve-out that is normally full. */
-    bool clock_pinned; /* A driver setting holds it at its lowest clock. */
+    bool shares_ram;             /* Integrated: its VRAM is a carve-out that is normally full. */
+    bool clock_pinned;           /* A driver setting holds it at its lowest clock. */
     struct fw_gpu_sample limits; /* Only the metrics from FW_GPU_FIRST_LIMIT on. */
     FW_ARRAY(struct fw_gpu_sample) samples;
 };
@@ -72,6 +74,7 @@ struct fw_gpu_client {
     double sm_sum, video_sum;
     uint32_t load_samples; /* What the sums are over; 0 if its load was never reported. */
     bool graphics, compute;
+    bool isaac;
     bool ours;   /* The triaged process, or a descendant. */
     bool unseen; /* No such PID here, as when a container is shown the host's. */
 };
@@ -120,17 +123,20 @@ struct fw_measurement {
 struct fw_system_state {
     bool live;
     bool interrupted;
+    bool on_windows;
     double seconds;             /* Sampled live; 0 for a snapshot. */
     const char *gpu_interface;  /* Live: "NVML", "nvidia-smi" or "sysfs". */
     const char *benchmark_name; /* The workflow, or the task. */
+    const char *benchmark_gpu;
     FW_ARRAY(struct fw_gpu_state) gpus; /* By index. */
     FW_ARRAY(struct fw_gpu_client) clients;
     struct fw_process_state process;
     struct fw_host_state host;
     FW_ARRAY(struct fw_kit_setting) settings;
     FW_ARRAY(struct fw_measurement) measurements;
-    FW_ARRAY(const char *) missing;  /* Why something could not be read. */
-    FW_ARRAY(const char *) warnings; /* What was passed over, for stderr. */
+    FW_ARRAY(const char *) missing;       /* Why something could not be read. */
+    FW_ARRAY(const char *) warnings;      /* What was passed over, for stderr. */
+    FW_ARRAY(const char *) private_names; /* Of users and hosts. */
     struct fw_strings strings;
     struct fw_map client_by_key;
 };

@@ -13,18 +13,20 @@ static bool printed_too_much(const struct fw_process_result *result)
     return result->output.length + result->errors.length > FW_MAX_CAPTURED_BYTES;
 }
 
-static enum fw_process_end wait_for(struct fw_child *child, int64_t timeout_ns,
+static enum fw_process_end wait_for(struct fw_child *child,
+                                    const struct fw_process_request *request,
                                     struct fw_process_result *result)
 {
     const int step_ms = 20;
     int64_t start_ns = fw_clock_ns();
     for (;;) {
         bool exited = fw_child_wait(child, step_ms, result);
-        if (fw_interrupted() || printed_too_much(result))
+        if (fw_interrupted() || (request->stop && atomic_load(request->stop)) ||
+            printed_too_much(result))
             return FW_PROCESS_INTERRUPTED;
         if (exited)
             return FW_PROCESS_EXITED;
-        if (timeout_ns > 0 && fw_clock_ns() - start_ns >= timeout_ns)
+        if (request->timeout_ns > 0 && fw_clock_ns() - start_ns >= request->timeout_ns)
             return FW_PROCESS_TIMED_OUT;
     }
 }
@@ -46,7 +48,7 @@ bool fw_process_run(const struct fw_process_request *request, struct fw_process_
         return false;
     }
 
-    result->end = wait_for(child, request->timeout_ns, result);
+    result->end = wait_for(child, request, result);
     if (result->end != FW_PROCESS_EXITED)
         fw_child_end_tree(child);
     else if (request->end_leftovers)

@@ -2,6 +2,7 @@
 #ifndef FW_OS_PROCESS_H
 #define FW_OS_PROCESS_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,6 +18,8 @@ struct fw_process_request {
     bool inherit_output;
     /* Once it has exited, end whatever it started and left running. */
     bool end_leftovers;
+    /* May be NULL. Another thread sets it to end the program as Ctrl-C would. */
+    const atomic_bool *stop;
 };
 
 /* A time-out and Ctrl-C (os/interrupt.h) end the program and all that it started, and no more. */

@@ -1,0 +1,39 @@
+/* gpu_load.h: one GPU's samples, summed up. Unknown figures are NaN. */
+#ifndef FW_ANALYZE_TRIAGE_GPU_LOAD_H
+#define FW_ANALYZE_TRIAGE_GPU_LOAD_H
+
+#include "model/system_state.h"
+
+struct fw_gpu_load {
+    const struct fw_gpu_state *gpu;
+    size_t samples;
+    /* Over all samples. */
+    double mean[FW_GPU_FIRST_LIMIT], peak[FW_GPU_FIRST_LIMIT];
+    /* Means without the idle start and end of a log. The rules use these. */
+    double active[FW_GPU_FIRST_LIMIT];
+    /* Medians over the busy samples, since clocks and links rest with the GPU. */
+    double busy[FW_GPU_FIRST_LIMIT];
+    double vram_total_mib;
+    double vram_full_pct;     /* At the peak. NaN where VRAM is a carve-out of system RAM. */
+    double top_clock_mhz;     /* The card's maximum, else the highest seen. */
+    double saturated_pstate;  /* The median over the samples with sm above 80. */
+    double sm_low, sm_high;   /* The 10th and 90th percentiles; NaN under ten samples. */
+    double vram_growth_mib_s; /* NaN unless VRAM keeps growing. */
+    double slowed_pct;        /* Of the busy samples: those that throttling really slowed. */
+    double capped_clock_mhz;  /* The median over the busy samples at the power cap. */
+    unsigned throttle;        /* enum fw_throttle: the reasons seen often enough to matter. */
+    bool throttle_known;
+};
+
+struct fw_gpu_load fw_gpu_load(const struct fw_gpu_state *gpu);
+
+/* One for each bit of enum fw_throttle; ends with {0}. */
+extern const struct fw_throttle_reason {
+    unsigned bit;
+    const char *name, *words;
+} fw_throttle_reasons[];
+
+/* "heat (sw-thermal) and its power cap (sw-power-cap)" */
+const char *fw_throttle_words(struct fw_arena *arena, unsigned throttle);
+
+#endif

@@ -1,0 +1,13 @@
+/* isaac.h: tells Isaac Sim, Isaac Lab and other Kit programs by their command lines. */
+#ifndef FW_SYSTEM_ISAAC_H
+#define FW_SYSTEM_ISAAC_H
+
+#include "model/system_state.h"
+
+/* An editor that has a .kit file open is not one, and neither is polkitd. */
+bool fw_isaac_is_command(const char *const *arguments, size_t count);
+
+/* Adds the setting if the argument has the form --/path=value, and says whether it had. */
+bool fw_isaac_add_argument(struct fw_system_state *state, const char *argument);
+
+#endif

@@ -1,0 +1,231 @@
+#include "system/saved/reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "system/isaac.h"
+#include "system/privacy.h"
+
+/* The first to claim a line has it, so strict formats go before loose ones. */
+static const struct fw_saved_format *const formats[] = {
+    &fw_saved_xml,     &fw_saved_benchmark, &fw_saved_table, &fw_saved_top,   &fw_saved_host,
+    &fw_saved_monitor, &fw_saved_csv,       &fw_saved_kit,   &fw_saved_query,
+};
+enum {
+    FORMAT_COUNT = FW_COUNT_OF(formats),
+    NO_FORMAT = -1
+};
+
+struct file {
+    void *selves[FORMAT_COUNT];
+    int block; /* The format that sees the next line first. */
+    uint64_t first_headless_line;
+};
+
+struct fw_saved *fw_saved_open(struct fw_system_state *state)
+{
+    struct fw_saved *saved = fw_alloc(1, sizeof(*saved));
+    saved->state = state;
+    return saved;
+}
+
+void fw_saved_close(struct fw_saved *saved)
+{
+    if (!saved)
+        return;
+    FW_RELEASE(saved->tasks);
+    fw_map_release(&saved->task_by_id);
+    fw_words_release(&saved->words);
+    free(saved);
+}
+
+void fw_saved_found(struct fw_saved *saved)
+{
+    if (!saved->found)
+        saved->found = saved->current;
+}
+
+void fw_saved_drop_row(struct fw_saved *saved, const struct fw_line *line)
+{
+    if (!saved->dropped_rows++)
+        saved->first_dropped_line = line->number;
+}
+
+/* Undoes what terminals and web pages add: colours, no-break spaces, quoting marks, an echoed ^C.
+ */
+static void clean(struct fw_line *line)
+{
+    char *out = line->text;
+    for (const char *in = line->text; *in;) {
+        if (in[0] == '\x1b' && (in[1] == '[' || in[1] == '(')) {
+            in += 2 + strspn(in + 2, "0123456789;?");
+            in += *in != '\0';
+        } else if (in[0] == '\xc2' && in[1] == '\xa0') {
+            *out++ = ' ';
+            in += 2;
+        } else if (in[0] == '^' && in[1] == 'C') {
+            in += 2;
+        } else if (out == line->text && in[0] == '>' && (in[1] == ' ' || !in[1])) {
+            in += in[1] ? 2 : 1;
+        } else if (out == line->text && fw_words_after(in, "\xef\xbb\xbf")) {
+            in += 3;
+        } else {
+            *out++ = *in++;
+        }
+    }
+    while (out > line->text && strchr(" \t\r", out[-1]))
+        out--;
+    *out = '\0';
+    line->length = (size_t)(out - line->text);
+}
+
+static bool is_prompt(const char *text)
+{
+    text += strspn(text, " ");
+    if (fw_words_after(text, "$ ") || fw_words_after(text, "PS ") ||
+        fw_words_after(text, "nvidia-smi"))
+        return true;
+    const char *at = strchr(text, '@'), *mark = at ? strpbrk(at, "$#%") : NULL;
+    return mark && (mark[1] == ' ' || !mark[1]) && !memchr(text, ',', (size_t)(mark - text));
+}
+
+/* The two names of "user@host:~$". */
+static void note_private_names(struct fw_saved *saved, const char *prompt)
+{
+    static const char ends[] = " :[]()$#%";
+    const char *at = strchr(prompt, '@'), *user = at;
+    if (!at)
+        return;
+    while (user > prompt && !strchr(ends, user[-1]))
+        user--;
+    fw_system_add_private(saved->state, user, (size_t)(at - user));
+    fw_system_add_private(saved->state, at + 1, strcspn(at + 1, ends));
+}
+
+/* A row of nvidia-smi's CSV or dmon, with no header to say what its columns are. */
+static bool is_headless_row(struct fw_saved *saved, const char *text)
+{
+    fw_words_split(&saved->words, text, ", \t");
+    size_t figures = 0, units = 0;
+    FW_EACH (word, saved->words) {
+        const char *rest;
+        figures += strcmp(*word, "-") == 0 || (!isnan(fw_words_number(*word, &rest)) && !*rest);
+        units += strcmp(*word, "%") == 0 || strcmp(*word, "MiB") == 0;
+    }
+    bool commas = strstr(text, ", ");
+    return (commas && units && figures >= 2 && 2 * (figures + units) >= saved->words.count) ||
+           (figures >= (commas ? 2 : 5) && figures + 2 >= saved->words.count);
+}
+
+static enum fw_claim offer(struct fw_saved *saved, struct file *file, int format,
+                           const struct fw_line *line)
+{
+    saved->source = saved->files * FORMAT_COUNT + (uint32_t)format;
+    saved->current = formats[format]->name;
+    enum fw_claim claim = formats[format]->line(saved, file->selves[format], line);
+    file->block = claim == FW_CLAIM_BLOCK ? format : NO_FORMAT;
+    return claim;
+}
+
+static void read_kit_arguments(struct fw_saved *saved, const char *text)
+{
+    saved->current = "a Kit command line";
+    fw_words_split(&saved->words, text, " \t`");
+    FW_EACH (word, saved->words) {
+        if (fw_isaac_add_argument(saved->state, *word + strspn(*word, "\"'")))
+            fw_saved_found(saved);
+    }
+}
+
+static bool read_line(struct fw_saved *saved, struct file *file, struct fw_line *line)
+{
+    clean(line);
+    saved->after_prompt = is_prompt(line->text);
+    if (saved->after_prompt)
+        note_private_names(saved, line->text);
+    int first = file->block;
+    enum fw_claim claim = first == NO_FORMAT ? FW_CLAIM_NONE : offer(saved, file, first, line);
+    for (int format = 0; format < FORMAT_COUNT && !claim && line->length; format++) {
+        if (format != first)
+            claim = offer(saved, file, format, line);
+    }
+    if (claim)
+        return claim != FW_CLAIM_FAILED;
+    if (strstr(line->text, "--/"))
+        read_kit_arguments(saved, line->text);
+    else if (!file->first_headless_line && is_headless_row(saved, line->text))
+        file->first_headless_line = line->number;
+    return true;
+}
+
+static bool conclude(struct fw_saved *saved, const struct file *file)
+{
+    static const char advice[] = "these figures have no header line, so their columns cannot be "
+                                 "known. Keep nvidia-smi's header: use --format=csv without "
+                                 "noheader, or add the line of field names";
+    if (!saved->found && file->first_headless_line)
+        return fw_fail_at(saved->err, saved->path, file->first_headless_line, "%s", advice);
+    if (!saved->found && saved->dropped_rows)
+        return fw_fail_at(saved->err, saved->path, saved->first_dropped_line,
+                          "this row does not fit its header, and no other row does");
+    if (!saved->found)
+        return fw_fail_at(saved->err, saved->path, 0,
+                          "no figures that triage reads. It takes nvidia-smi output (the table, "
+                          "-q, -q -x, dmon, pmon, --query-gpu CSV), top and free output, Isaac "
+                          "benchmark JSON and .kit files. For a capture, use `framewhy explain`");
+    if (file->first_headless_line)
+        fw_system_add_warning(saved->state, "%s:%" PRIu64 ": skipped: %s", saved->path,
+                              file->first_headless_line, advice);
+    if (saved->dropped_rows)
+        fw_system_add_warning(saved->state,
+                              "%s:%" PRIu64 ": skipped %" PRIu64 " cut-off or malformed row%s",
+                              saved->path, saved->first_dropped_line, saved->dropped_rows,
+                              saved->dropped_rows == 1 ? "" : "s");
+    return true;
+}
+
+bool fw_saved_read(struct fw_saved *saved, struct fw_input *in, struct fw_error *err)
+{
+    saved->files++;
+    saved->path = fw_input_path(in);
+    saved->err = err;
+    saved->found = NULL;
+    saved->dropped_rows = 0;
+    struct file file = {.block = NO_FORMAT};
+    for (int format = 0; format < FORMAT_COUNT; format++)
+        file.selves[format] = fw_alloc(1, formats[format]->size + 1);
+
+    struct fw_line line;
+    enum fw_step step;
+    while ((step = fw_input_line(in, &line, err)) == FW_STEP_ROW && read_line(saved, &file, &line))
+        continue;
+
+    bool ok = step == FW_STEP_END;
+    struct fw_error later = {0};
+    for (int format = 0; format < FORMAT_COUNT; format++) {
+        saved->source = saved->files * FORMAT_COUNT + (uint32_t)format;
+        saved->current = formats[format]->name;
+        saved->err = ok ? err : &later;
+        if (formats[format]->end && !formats[format]->end(saved, file.selves[format]))
+            ok = false;
+        free(file.selves[format]);
+    }
+    saved->err = err;
+    if (ok && fw_input_cut_off(in))
+        fw_system_add_warning(saved->state, "%s: the compressed data is cut off", saved->path);
+    return ok && conclude(saved, &file);
+}
+
+const char *fw_saved_recognise(struct fw_bytes head)
+{
+    struct fw_error ignored = {0};
+    struct fw_system_state state;
+    fw_system_state_init(&state);
+    struct fw_saved *saved = fw_saved_open(&state);
+    struct fw_input *in = fw_input_open_memory("", head.data, head.length, &ignored);
+    const char *found = in && fw_saved_read(saved, in, &ignored) ? saved->found : NULL;
+    fw_input_close(in);
+    fw_saved_close(saved);
+    fw_system_state_release(&state);
+    return found;
+}
