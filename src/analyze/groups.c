@@ -6,7 +6,7 @@
 /* NVIDIA's own rule for leaving a frame out. */
 static const double loading_factor = 5;
 static const double loading_share = 0.1;
-static const double symptom_share = 0.2, leading_share = 0.5;
+static const double least_share = 0.0005, symptom_share = 0.2, leading_share = 0.5;
 
 /* A label is a group and this bit. */
 enum {
@@ -235,7 +235,7 @@ static void list_groups(struct splitter *s, struct fw_groups *groups)
     groups->frame_ms = fw_ms(s->steady_ns) / frames;
     bool has_gpu_times = s->capture->detail & FW_HAS_GPU_SPANS;
     for (int i = 0; i < FW_GROUP_COUNT; i++)
-        if (s->steady.own_ns[i] > 0)
+        if ((double)s->steady.own_ns[i] >= least_share * (double)s->steady_ns)
             groups->items[groups->count++] = (struct fw_group){
                 .name = fw_group_name((enum fw_zone_group)i),
                 .ms_per_frame = fw_ms(s->steady.own_ns[i]) / frames,

@@ -3,8 +3,9 @@
 #include <string.h>
 
 static const char api_calls[] = "vk* gl* egl* wgl* cu* hip* ID3D1* IDXGI* pthread_*";
-static const char wrappers[] = "Executing task|Running fiber|Carbonite::*|carb::*|"
-                               "Notify observers*|Dispatch Event: *";
+static const char wrappers[] =
+    "Executing task|Running fiber|Carbonite::*|carb::*|"
+    "Notify observers*|Dispatch Event: *|*RunTask|Looper.dispatchMessage";
 static const char idlers[] = "Thread waiting...";
 static const char profilers[] = "*ScopedGzJsonFile*";
 static const char presents[] = "Present|Present Frame|PresentFrame|*SwapBuffers|*SwapBuffers(*";
@@ -125,7 +126,7 @@ enum fw_loop_zone fw_loop_zone_of(const char *name)
 
 bool fw_is_tensor_operator(const char *name)
 {
-    return fw_zone_matches("aten::*|autograd::*|torch::*|c10d::*|nccl*|FSDP::*", name);
+    return fw_zone_matches("aten::*|autograd::*|torch::*|c10d::*|nccl*|FSDP::*|*, op_id = *", name);
 }
 
 size_t fw_zone_without_numbers(const char *name, char *out)

@@ -1,42 +1,20 @@
 /* yajl does the parsing. It cannot go on after an error, so where the text is one of the known
- * near-misses of JSON, this file reads that one token itself and starts a new parser after it. */
+ * near-misses of JSON, this file reads that one token itself and starts a new parser after it.
+ * Runs of plain tokens go to json_plain.c in the same way. */
 #include "text/json_reader.h"
 
 #include <stdlib.h>
-#include <yajl/yajl_parse.h>
 
-#include "base/limits.h"
 #include "base/memory.h"
+#include "text/json_state.h"
 
 enum {
     chunk_bytes = 256 * 1024,
     /* Held back from yajl, so that the text after a token or an error is in the buffer. */
     lookahead_bytes = 16 * 1024,
-};
-
-struct fw_json_reader {
-    struct fw_input *in;
-    fw_json_visitor *visit;
-    void *context;
-    struct fw_error *err;
-    struct fw_json_outcome outcome;
-    yajl_handle parser;
-
-    char *buffer;
-    size_t size, capacity;
-    size_t fed;       /* yajl has seen the buffer up to here. */
-    size_t token_end; /* Just after the last token delivered. */
-    bool at_eof;
-
-    size_t counted; /* `line` is the line of this offset. */
-    uint64_t line;
-
-    char open[FW_MAX_NESTING]; /* '{' or '[' for each open container. */
-    int depth;
-    enum fw_json_token_type last;
-    bool started;
-    bool muted;  /* A new parser is being led to the old one's state. */
-    bool failed; /* err is filled. */
+    /* Starting a parser takes time, so after a shorter run of plain tokens it is kept a while. */
+    short_run_bytes = 256,
+    brackets_after_short_run = 64,
 };
 
 static uint64_t line_at(struct fw_json_reader *r, size_t offset)
@@ -54,15 +32,6 @@ uint64_t fw_json_token_line(const struct fw_json_token *token)
     return line_at(token->reader, token->reader->token_end);
 }
 
-static inline bool deliver(struct fw_json_reader *r, enum fw_json_token_type type, const char *text,
-                           size_t length)
-{
-    struct fw_json_token token = {type, r->depth, text, length, r};
-    r->last = type;
-    r->failed = !r->visit(r->context, &token, r->err);
-    return !r->failed;
-}
-
 static inline size_t parser_offset(const struct fw_json_reader *r)
 {
     return r->fed + yajl_get_bytes_consumed(r->parser);
@@ -74,12 +43,7 @@ static inline int on_token(struct fw_json_reader *r, enum fw_json_token_type typ
     if (r->muted)
         return true;
     r->token_end = parser_offset(r);
-    return deliver(r, type, text, length);
-}
-
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+    return fw_json_deliver(r, type, text, length);
 }
 
 static int on_null(void *reader)
@@ -107,10 +71,16 @@ static int on_string(void *reader, const unsigned char *text, size_t length)
     struct fw_json_reader *r = reader;
     size_t end = parser_offset(r);
     char next = end < r->size ? r->buffer[end] : ' ';
-    if (next != ',' && next != '}' && next != ']' && next != '\0' && !is_space(next))
+    if (next != ',' && next != '}' && next != ']' && next != '\0' && !fw_is_blank(next))
         return false; /* The quote was inside the string. */
     r->token_end = end;
-    return deliver(r, FW_JSON_TOKEN_STRING, (const char *)text, length);
+    return fw_json_deliver(r, FW_JSON_TOKEN_STRING, (const char *)text, length);
+}
+
+/* Stops yajl where plain tokens may follow. */
+static bool keeps_turn(struct fw_json_reader *r)
+{
+    return r->depth == 0 || --r->brackets_to_go > 0;
 }
 
 static int on_begin(struct fw_json_reader *r, enum fw_json_token_type type, char bracket)
@@ -126,7 +96,13 @@ static int on_begin(struct fw_json_reader *r, enum fw_json_token_type type, char
     bool ok = on_token(r, type, "", 0);
     r->open[r->depth++] = bracket;
     r->started = true;
-    return ok;
+    return ok && keeps_turn(r);
+}
+
+static int on_end(struct fw_json_reader *r, enum fw_json_token_type type)
+{
+    r->depth--;
+    return on_token(r, type, "", 0) && keeps_turn(r);
 }
 
 static int on_begin_object(void *reader)
@@ -141,14 +117,12 @@ static int on_begin_array(void *reader)
 
 static int on_end_object(void *reader)
 {
-    ((struct fw_json_reader *)reader)->depth--;
-    return on_token(reader, FW_JSON_TOKEN_END_OBJECT, "", 0);
+    return on_end(reader, FW_JSON_TOKEN_END_OBJECT);
 }
 
 static int on_end_array(void *reader)
 {
-    ((struct fw_json_reader *)reader)->depth--;
-    return on_token(reader, FW_JSON_TOKEN_END_ARRAY, "", 0);
+    return on_end(reader, FW_JSON_TOKEN_END_ARRAY);
 }
 
 /* Numbers arrive as text: yajl's integers overflow and its doubles lose nanoseconds. */
@@ -178,16 +152,18 @@ static void start_parser(struct fw_json_reader *r)
     yajl_config(r->parser, yajl_dont_validate_strings, 1);
     r->muted = true;
     for (int i = 0; i < r->depth; i++)
-        prime(r, r->open[i] == '[' ? "[" : i + 1 < r->depth ? "{\"\":" : "{\"\"");
-    if (r->depth > 0 && r->last != FW_JSON_TOKEN_KEY)
-        prime(r, r->open[r->depth - 1] == '[' ? "0 " : ":0 ");
+        prime(r, r->open[i] == '[' ? "[" : i + 1 < r->depth ? "{\"\":" : "{");
+    if (r->depth > 0 && r->last == FW_JSON_TOKEN_KEY)
+        prime(r, "\"\"");
+    else if (r->depth > 0 && !fw_json_just_opened(r))
+        prime(r, r->open[r->depth - 1] == '[' ? "0 " : "\"\":0 ");
     r->muted = false;
     r->fed = r->token_end;
 }
 
 static size_t skip_spaces(const struct fw_json_reader *r, size_t at)
 {
-    while (at < r->size && is_space(r->buffer[at]))
+    while (at < r->size && fw_is_blank(r->buffer[at]))
         at++;
     return at;
 }
@@ -234,7 +210,7 @@ static bool read_near_miss(struct fw_json_reader *r)
     if (r->depth == 0)
         return false;
     bool after_key = r->last == FW_JSON_TOKEN_KEY;
-    bool first = r->last == FW_JSON_TOKEN_BEGIN_OBJECT || r->last == FW_JSON_TOKEN_BEGIN_ARRAY;
+    bool first = fw_json_just_opened(r);
     bool in_array = r->open[r->depth - 1] == '[';
     size_t at = skip_spaces(r, r->token_end);
     if (!first) {
@@ -250,15 +226,15 @@ static bool read_near_miss(struct fw_json_reader *r)
     size_t length = is_key ? 0 : non_number_length(r, at);
     if (length > 0) {
         r->token_end = at + length;
-        return deliver(r, FW_JSON_TOKEN_NULL, "", 0);
+        return fw_json_deliver(r, FW_JSON_TOKEN_NULL, "", 0);
     }
     size_t close = byte_at(r, at) == '"' ? find_closing_quote(r, at, is_key) : 0;
     if (close == 0)
         return false;
     r->outcome.repairs++;
     r->token_end = close + 1;
-    return deliver(r, is_key ? FW_JSON_TOKEN_KEY : FW_JSON_TOKEN_STRING, r->buffer + at + 1,
-                   close - at - 1);
+    return fw_json_deliver(r, is_key ? FW_JSON_TOKEN_KEY : FW_JSON_TOKEN_STRING, r->buffer + at + 1,
+                           close - at - 1);
 }
 
 static bool fail_on_syntax(struct fw_json_reader *r)
@@ -294,7 +270,7 @@ static bool refill(struct fw_json_reader *r)
 
     /* yajl scans an unfinished token again for each chunk: doubling keeps that linear. */
     size_t goal = kept + (kept > chunk_bytes ? kept : chunk_bytes);
-    if (goal > r->capacity) {
+    if (goal + FW_JSON_PADDING > r->capacity) {
         r->capacity = goal + lookahead_bytes * 2;
         r->buffer = fw_realloc(r->buffer, r->capacity, 1);
     }
@@ -308,6 +284,20 @@ static bool refill(struct fw_json_reader *r)
     /* A crash can leave the end of a file filled with zeros. */
     while (r->at_eof && r->size > r->fed && r->buffer[r->size - 1] == '\0')
         r->size--;
+    memset(r->buffer + r->size, 0, FW_JSON_PADDING);
+    return true;
+}
+
+/* False if it stopped at the end of the buffer, or failed. */
+static bool pass_plain_tokens(struct fw_json_reader *r, size_t end)
+{
+    size_t start = r->token_end;
+    bool reached_end = fw_json_read_plain(r, end);
+    r->fed = r->token_end;
+    if (reached_end || r->failed)
+        return false;
+    r->brackets_to_go = r->token_end - start < short_run_bytes ? brackets_after_short_run : 1;
+    start_parser(r);
     return true;
 }
 
@@ -315,9 +305,15 @@ static bool parse_buffer(struct fw_json_reader *r)
 {
     size_t end = r->at_eof ? r->size : r->size - lookahead_bytes;
     while (r->fed < end) {
+        if (!r->parser && !pass_plain_tokens(r, end))
+            return !r->failed;
         const unsigned char *text = (const unsigned char *)r->buffer + r->fed;
         if (yajl_parse(r->parser, text, end - r->fed) == yajl_status_ok) {
             r->fed = end;
+        } else if (!r->failed && r->brackets_to_go == 0) {
+            yajl_free(r->parser);
+            r->parser = NULL;
+            r->fed = r->token_end;
         } else if (!r->failed && read_near_miss(r)) {
             start_parser(r);
         } else {
@@ -331,6 +327,7 @@ bool fw_json_read(struct fw_input *in, fw_json_visitor *visit, void *context,
                   struct fw_json_outcome *outcome, struct fw_error *err)
 {
     struct fw_json_reader r = {.in = in, .visit = visit, .context = context, .err = err, .line = 1};
+    r.brackets_to_go = 1;
     start_parser(&r);
     bool ok = true;
     while (ok && !r.at_eof)
@@ -348,7 +345,8 @@ bool fw_json_read(struct fw_input *in, fw_json_visitor *visit, void *context,
     }
     if (outcome)
         *outcome = r.outcome;
-    yajl_free(r.parser);
+    if (r.parser)
+        yajl_free(r.parser);
     free(r.buffer);
     return ok;
 }
