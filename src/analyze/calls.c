@@ -9,6 +9,7 @@
 struct tally {
     const struct fw_capture *capture;
     struct fw_calls *calls;
+    bool with_zones;
     struct fw_map by_name;        /* Indexes, from 1. */
     FW_ARRAY(size_t) last_frames; /* For each use, the last frame that called it. */
 };
@@ -50,13 +51,14 @@ static void add_window(struct tally *tally, const struct fw_scan *scan)
         return;
     }
     FW_EACH (span, scan->timeline.spans) {
-        if (span->kind == FW_CALL_ZONE || !fw_scan_owns(scan, span->end_ns))
+        if ((span->kind == FW_CALL_ZONE && !tally->with_zones) || !fw_scan_owns(scan, span->end_ns))
             continue;
-        add(tally, &(struct fw_call_count){.time_ns = span->end_ns,
-                                           .total_ns = span->end_ns - span->start_ns,
-                                           .name = span->name,
-                                           .count = 1,
-                                           .kind = span->kind});
+        add(tally,
+            &(struct fw_call_count){.time_ns = span->end_ns,
+                                    .total_ns = span->end_ns - span->start_ns,
+                                    .name = fw_capture_plain_name(tally->capture, span->name),
+                                    .count = 1,
+                                    .kind = span->kind});
     }
 }
 
@@ -68,11 +70,11 @@ static int costliest_first(const void *a, const void *b)
     return by_time ? by_time : by_count ? by_count : strcmp(first->name, second->name);
 }
 
-void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
+static void find_calls(const struct fw_analysis *analysis, bool with_zones, struct fw_calls *calls)
 {
     *calls = (struct fw_calls){0};
     const struct fw_capture *capture = analysis->capture;
-    struct tally tally = {.capture = capture, .calls = calls};
+    struct tally tally = {.capture = capture, .calls = calls, .with_zones = with_zones};
     struct fw_scan scan = {.analysis = analysis};
     double frames_ms = 0;
     while (fw_scan_next(&scan)) {
@@ -96,6 +98,16 @@ void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
     if (!calls->uses.count)
         FW_PUSH(calls->missing, "No API calls here: record with framewhy run, or trace the "
                                 "graphics API in Nsight Systems.");
+}
+
+void fw_find_calls(const struct fw_analysis *analysis, struct fw_calls *calls)
+{
+    find_calls(analysis, false, calls);
+}
+
+void fw_find_calls_or_zones(const struct fw_analysis *analysis, struct fw_calls *calls)
+{
+    find_calls(analysis, !analysis->capture->facts[FW_FACT_API], calls);
 }
 
 static int most_frequent_first(const void *a, const void *b)

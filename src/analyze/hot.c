@@ -90,8 +90,8 @@ static void add_segment(struct count *count, uint32_t thread, const struct fw_se
     if (segment->call)
         add(count, segment->call->name, segment->call->stack, thread, ns, true);
     for (const struct fw_zone *zone = segment->zone; zone; zone = zone->outer)
-        add(count, zone->span->name, zone->span->stack, thread, ns,
-            !segment->call && zone == segment->zone);
+        add(count, fw_capture_plain_name(count->analysis->capture, zone->span->name),
+            zone->span->stack, thread, ns, !segment->call && zone == segment->zone);
 }
 
 static void add_window(struct count *count, struct fw_tracks *tracks)

@@ -1,10 +1,7 @@
 #include "analyze/overview.h"
 
-#include <string.h>
-
 #include "analyze/flatten.h"
-#include "base/buffer.h"
-#include "calls/zones.h"
+#include "calls/calls.h"
 
 static const double busy_gpu_share = 0.9;
 /* A thread with less work than this, beside the busiest one's, is idle rather than held up. */
@@ -21,8 +18,7 @@ struct tally {
     const struct fw_capture *capture;
     struct fw_scan scan;
     FW_ARRAY(struct row) rows; /* A label is an index, from 1. */
-    struct fw_map by_name, by_plain_name;
-    struct fw_buffer plain;
+    struct fw_map by_name;
     bool has_zones;
 };
 
@@ -33,29 +29,19 @@ static bool is_wait(const struct fw_span *span)
            span->kind == FW_CALL_EVENT_WAIT;
 }
 
-/* A row keeps its first name, unless others differ from it only in a number. */
 static uint32_t row_of(struct tally *tally, const struct fw_span *span)
 {
-    uint64_t track = fw_hash_mix(span->thread, is_wait(span));
-    int64_t *known = fw_map_slot(&tally->by_name, fw_hash_mix(track, span->name));
-    if (*known)
-        return (uint32_t)*known;
-    const char *name = fw_capture_text(tally->capture, span->name);
-    char *plain = fw_buffer_reserve(&tally->plain, strlen(name) + 1);
-    size_t length = fw_zone_without_numbers(name, plain);
+    fw_str name = fw_capture_plain_name(tally->capture, span->name);
     int64_t *number =
-        fw_map_slot(&tally->by_plain_name, fw_hash_mix(track, fw_hash_bytes(plain, length)));
+        fw_map_slot(&tally->by_name, fw_pair_key(2 * span->thread + is_wait(span), name));
     if (!*number) {
-        FW_PUSH(tally->rows, (struct row){.use = {name, span->thread, span->kind},
+        FW_PUSH(tally->rows, (struct row){.use = {fw_capture_text(tally->capture, name),
+                                                  span->thread, span->kind},
                                           .covered_ns = INT64_MIN,
                                           .waits = is_wait(span),
                                           .for_gpu = span->flags & FW_SPAN_GPU_WAIT});
         *number = (int64_t)tally->rows.count;
-    } else if (strcmp(tally->rows.items[*number - 1].use.name, plain) != 0) {
-        tally->rows.items[*number - 1].use.name =
-            fw_arena_text(tally->scan.analysis->arena, plain, length);
     }
-    *known = *number;
     return (uint32_t)*number;
 }
 
@@ -151,8 +137,6 @@ struct fw_overview fw_find_overview(const struct fw_analysis *analysis)
     FW_SORT(overview.waits, compare_uses);
     FW_RELEASE(tally.rows);
     fw_map_release(&tally.by_name);
-    fw_map_release(&tally.by_plain_name);
-    fw_buffer_release(&tally.plain);
     return overview;
 }
 

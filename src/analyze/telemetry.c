@@ -145,6 +145,32 @@ void fw_telemetry_findings(const struct fw_analysis *analysis, struct fw_finding
     add_vram_pressure(analysis, findings);
 }
 
+/* The sum of a counter of events over the frames. */
+static double events_during(const struct fw_capture *capture, enum fw_counter_kind kind,
+                            size_t first, size_t count)
+{
+    const struct fw_counter *counter = fw_capture_find_counter(capture, kind);
+    int64_t end_ns = fw_frame_end_ns(&capture->frames, first + count - 1);
+    double sum = 0;
+    if (counter)
+        FW_EACH (point, counter->points)
+            if (point->time_ns > capture->frames.start_ns[first] && point->time_ns <= end_ns)
+                sum += point->value;
+    return sum;
+}
+
+static const char *event_words(const struct fw_analysis *analysis, size_t first, size_t count)
+{
+    double evictions = events_during(analysis->capture, FW_COUNTER_VRAM_EVICTION, first, count);
+    double misses = events_during(analysis->capture, FW_COUNTER_PIPELINE_CACHE_MISS, first, count);
+    if (evictions > 0)
+        return fw_arena_printf(analysis->arena, "Allocations moved out of video memory: %.0f.",
+                               evictions);
+    return misses > 0
+               ? fw_arena_printf(analysis->arena, "Misses in the pipeline cache: %.0f.", misses)
+               : NULL;
+}
+
 const char *fw_telemetry_during(const struct fw_analysis *analysis, size_t first, size_t count)
 {
     const struct fw_capture *capture = analysis->capture;
@@ -177,7 +203,7 @@ const char *fw_telemetry_during(const struct fw_analysis *analysis, size_t first
     if (total_mib > 0 && used_mib >= full_mib && before[FW_COUNTER_VRAM_USED_MIB].mean < full_mib)
         return fw_arena_printf(analysis->arena, "Video memory filled up: %.0f of %.0f MiB.",
                                used_mib, total_mib);
-    return NULL;
+    return event_words(analysis, first, count);
 }
 
 static const char *rates_evidence(const struct fw_analysis *analysis, const char *verb)

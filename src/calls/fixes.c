@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "calls/isaac.h"
+
 /* The first row of the call's kind whose patterns match wins. */
 static const struct {
     enum fw_call_kind kind;
@@ -11,6 +13,12 @@ static const struct {
     {FW_CALL_COMPILE, "gl*",
      "Compile and link these shaders at load time, or in the background with "
      "KHR_parallel_shader_compile, and keep their binaries on disk."},
+    {FW_CALL_COMPILE, "cu* hip* nvrtc* *Module*Loading *Function*Loading *JIT*",
+     "Run each kernel once while loading, or set CUDA_MODULE_LOADING=EAGER."},
+    {FW_CALL_READBACK, "cu* hip*",
+     "Copy asynchronously to pinned memory, and read the result after a later event."},
+    {FW_CALL_GPU_WAIT, "cu* hip*",
+     "Queue the next work first, and wait on an event only where the result is needed."},
     {FW_CALL_COMPILE, "*",
      "Create these pipelines at load time, or keep drawing without them until they are ready."},
     {FW_CALL_DRAW, "*",
@@ -43,6 +51,8 @@ static const struct {
 
 const char *fw_call_fix(const char *name, unsigned kind)
 {
+    if (name && (kind == FW_CALL_ZONE || fw_kit_symptom_of(name)))
+        return fw_isaac_zone_fix(name);
     for (size_t i = 0; i < sizeof fixes / sizeof fixes[0]; i++)
         if (fixes[i].kind == kind && fw_name_matches(fixes[i].patterns, name ? name : ""))
             return fixes[i].fix;

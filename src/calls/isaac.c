@@ -146,3 +146,17 @@ const struct fw_kit_symptom *fw_kit_symptom_of(const char *name)
             return &fw_kit_symptoms[i];
     return NULL;
 }
+
+const char *fw_isaac_zone_fix(const char *name)
+{
+    const struct fw_kit_symptom *symptom = fw_kit_symptom_of(name);
+    if (symptom)
+        return symptom->fix;
+    if (fw_kit_group_of(name) == FW_GROUP_LOADING)
+        return "This is loading, which the steady figures leave out. Open stages before the part "
+               "that must run smoothly.";
+    if (fw_zone_matches("*PPO.update|*Runner.learn|*torch.autograd.backward", name))
+        return "None needed: learning runs once an iteration. Judge it by its share of a steady "
+               "step.";
+    return fw_zone_matches("*Env._reset_idx", name) ? groups[FW_GROUP_RESETS].lab_fix : NULL;
+}

@@ -45,6 +45,9 @@ enum {
 
 extern const struct fw_kit_symptom fw_kit_symptoms[FW_KIT_SYMPTOM_COUNT];
 
+/* What to do about a stutter in one of their zones; NULL for any other zone. */
+const char *fw_isaac_zone_fix(const char *name);
+
 /* NULL if there is none. */
 const struct fw_kit_symptom *fw_kit_symptom_of(const char *name);
 

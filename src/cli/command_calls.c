@@ -32,7 +32,7 @@ static int run(const void *values, const fw_words *operands, struct fw_error *er
     if (!fw_query_open(&query, operands->items[0], &args->query.capture, err) ||
         !fw_query_filter(&query, "name", args->name, &filter, err))
         goto done;
-    fw_find_calls(&query.analysis, &calls);
+    fw_find_calls_or_zones(&query.analysis, &calls);
     fw_select_calls(&calls, &filter, args->sort[0] == 'c');
     if (!fw_query_check(&query, err))
         goto done;

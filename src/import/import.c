@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/suggest.h"
-#include "import/importer.h"
+#include "import/closed_formats.h"
 #include "os/filesystem.h"
 
 static const struct fw_importer *listed_importer(size_t index)
@@ -81,6 +81,8 @@ find_by_content(struct fw_input *in, const struct fw_import_options *options, st
     for (const struct fw_importer *const *importer = fw_importers; *importer; importer++)
         if ((*importer)->probe && (*importer)->probe(head))
             return *importer;
+    if (head.length && fw_is_named_like_closed_format(path))
+        return &fw_importer_closed_formats;
 
     const char *tool = options->recognise_triage ? options->recognise_triage(head) : NULL;
     if (!fw_bytes_trim(head).length) {

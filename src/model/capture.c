@@ -30,6 +30,7 @@ void fw_capture_free(struct fw_capture *capture)
     FW_RELEASE(capture->missing);
     FW_RELEASE(capture->warnings);
     fw_strings_release(&capture->strings);
+    free(capture->plain_names);
     fw_stacks_release(&capture->stacks);
     fw_frames_release(&capture->frames);
     fw_timeline_release(&capture->timeline);

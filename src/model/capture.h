@@ -104,6 +104,8 @@ struct fw_capture {
     fw_str facts[FW_FACT_COUNT];
 
     struct fw_strings strings;
+    fw_str *plain_names; /* May be NULL. Read with fw_capture_plain_name. */
+    size_t plain_name_count;
     struct fw_stacks stacks;
     FW_ARRAY(struct fw_thread) threads;
     FW_ARRAY(struct fw_queue) queues;
@@ -159,6 +161,12 @@ const struct fw_counter *fw_capture_find_counter(const struct fw_capture *captur
 static inline const char *fw_capture_text(const struct fw_capture *capture, fw_str id)
 {
     return fw_string(&capture->strings, id);
+}
+
+/* The name to sum a zone under: "Step#N" for "Step#551", where the number only counts. */
+static inline fw_str fw_capture_plain_name(const struct fw_capture *capture, fw_str name)
+{
+    return name < capture->plain_name_count ? capture->plain_names[name] : name;
 }
 
 static inline const char *fw_capture_fact(const struct fw_capture *capture, enum fw_fact fact)

@@ -1,5 +1,6 @@
 /* Nearly all of a large trace is short strings without escapes, numbers and brackets. Reading just
- * those halves the time of the whole reading. Everything else, every error included, is left to yajl. */
+ * those halves the time of the whole reading. Everything else, every error included, is left to
+ * yajl. */
 #include "text/json_state.h"
 
 static inline const char *skip_blanks(const char *at)

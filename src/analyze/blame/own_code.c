@@ -26,6 +26,10 @@ static bool is_whole_frame(const struct fw_search *search, const struct fw_suspe
                            const struct fw_bucket *zone)
 {
     const struct fw_capture *capture = search->analysis->capture;
+    if (capture->frame_basis == FW_FRAMES_BY_ZONE && suspect->thread == capture->frame_thread &&
+        fw_capture_plain_name(capture, zone->name) == capture->frame_name &&
+        (double)zone->span_ns >= 0.9 * (double)(suspect->to_ns - suspect->from_ns))
+        return true;
     double waits_ms = 0;
     for (int i = FW_DOING_SLEEP; i < FW_ACTIVITY_COUNT; i++)
         waits_ms += fw_usual_total(search->baseline, suspect->thread, i);

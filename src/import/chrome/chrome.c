@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
+#include "calls/zones.h"
 #include "import/chrome/event.h"
 #include "import/chrome/pairs.h"
 
@@ -41,8 +42,9 @@ struct reader {
 
 static bool probe_chrome(struct fw_bytes head)
 {
-    static const char *const keys[] = {"\"traceEvents\"", "\"ph\"", "\"displayTimeUnit\"",
-                                       "\"deviceProperties\"", "\"stackFrames\""};
+    static const char *const keys[] = {
+        "\"traceEvents\"", "\"ph\"",        "\"displayTimeUnit\"",  "\"deviceProperties\"",
+        "\"stackFrames\"", "\"otherData\"", "\"systemTraceEvents\""};
     head = fw_bytes_trim(head);
     if (!head.length || (head.data[0] != '[' && head.data[0] != '{'))
         return false;
@@ -137,9 +139,14 @@ static void add_gpu_span(struct reader *r, const struct fw_chrome_event *event, 
     uint32_t queue =
         fw_trace_queue(&r->trace, process_of(r, event), key_of(event->tid),
                        "GPU %" PRId64 " stream %" PRId64, event->pid.number, event->tid.number);
+    /* Each step has a name of its own, which would make each a pass. */
+    struct fw_strings *strings = &r->trace.capture->strings;
+    bool is_step = (flags & FW_GPU_LABEL) && event->name &&
+                   fw_loop_zone_of(fw_string(strings, event->name)) == FW_LOOP_PROFILER_STEP;
+    fw_str name = is_step ? fw_intern_text(strings, "ProfilerStep") : event->name;
     FW_PUSH(r->trace.capture->timeline.gpu_spans,
             (struct fw_gpu_span){event->start_ns, event->start_ns + event->length_ns,
-                                 event->start_ns, event->name, queue, flags,
+                                 event->start_ns, name, queue, flags,
                                  .depth = !(flags & FW_GPU_LABEL)});
     FW_PUSH(r->correlations, event->correlation);
 }

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/limits.h"
+#include "os/file.h"
 
 #define NAME_OF(name) #name,
 static const char *const column_names[] = {FW_NSYS_COLUMNS(NAME_OF)};
@@ -88,6 +89,24 @@ static bool open_read_only(struct fw_nsys_database *db, const char *file)
            fail(db);
 }
 
+/* SQLite itself reads a page that is cut off as if it ended in zeros. */
+static bool check_length(struct fw_nsys_database *db, const char *file)
+{
+    struct fw_file *opened = fw_file_open(file, db->err);
+    if (!opened)
+        return false;
+    int64_t size = fw_file_size(opened);
+    fw_file_close(opened);
+    sqlite3_stmt *query = prepare(db, "PRAGMA page_size");
+    int64_t page_bytes = next_row(db, query) ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    if (page_bytes > 0 && size % page_bytes != 0)
+        fw_fail_at(
+            db->err, db->path, 0,
+            "is a damaged or cut-off database (its last page is not whole). Export it again.");
+    return !db->err->status;
+}
+
 /* Views and virtual tables, which would run the file's own code, have no root page. */
 static bool list_tables(struct fw_nsys_database *db)
 {
@@ -161,7 +180,7 @@ struct fw_nsys_database *fw_nsys_open(const char *file, const char *path,
 {
     struct fw_nsys_database *db = fw_alloc(1, sizeof *db);
     *db = (struct fw_nsys_database){.path = path, .capture = capture, .err = err};
-    if (open_read_only(db, file) && list_tables(db) && index_strings(db))
+    if (open_read_only(db, file) && check_length(db, file) && list_tables(db) && index_strings(db))
         return db;
     fw_nsys_close(db);
     return NULL;

@@ -32,8 +32,21 @@ static int64_t allowed_overlap_ns(const struct fw_trace *trace, const struct fw_
     return rounding_ns + (trace->rounded_starts ? survey->step_ns : 0);
 }
 
+/* One number is no series. */
+static void keep_lone_names(fw_str *plain, size_t count)
+{
+    struct fw_map members = {0};
+    for (fw_str name = 1; name < count; name++)
+        if (plain[name] != name)
+            ++*fw_map_slot(&members, plain[name]);
+    for (fw_str name = 1; name < count; name++)
+        if (plain[name] != name && fw_map_get(&members, plain[name], 0) == 1)
+            plain[name] = name;
+    fw_map_release(&members);
+}
+
 /* A number in a name is a counter unless the very same name keeps coming, as "Cascade 2" does. */
-static fw_str *find_plain_names(struct fw_trace *trace)
+static void find_plain_names(struct fw_trace *trace)
 {
     struct fw_strings *strings = &trace->capture->strings;
     size_t count = strings->texts.count + 1;
@@ -60,7 +73,9 @@ static fw_str *find_plain_names(struct fw_trace *trace)
     }
     fw_buffer_release(&text);
     free(uses);
-    return plain;
+    keep_lone_names(plain, count);
+    trace->capture->plain_names = plain;
+    trace->capture->plain_name_count = count;
 }
 
 /* Unasked, only the program's own zones are considered; by name, any call or mark is. */
@@ -138,14 +153,14 @@ static void rank_tallies(const struct fw_trace *trace, struct fw_zone_survey *su
 void fw_survey_zones(struct fw_trace *trace, struct fw_zone_survey *survey)
 {
     const struct fw_timeline *timeline = &trace->capture->timeline;
-    survey->plain_names = find_plain_names(trace);
+    find_plain_names(trace);
     survey->step_ns = common_step_ns(timeline);
     int64_t overlap_ns = allowed_overlap_ns(trace, survey);
     struct fw_map numbers = {0};
     FW_EACH (span, timeline->spans) {
         if (!can_mark_frames(span, trace->options->frame_zone))
             continue;
-        fw_str name = survey->plain_names[span->name];
+        fw_str name = fw_capture_plain_name(trace->capture, span->name);
         int64_t *number = fw_map_slot(&numbers, fw_pair_key(span->thread, name));
         if (!*number) {
             FW_PUSH(survey->tallies, (struct fw_zone_tally){.name = name,
@@ -169,7 +184,6 @@ void fw_survey_zones(struct fw_trace *trace, struct fw_zone_survey *survey)
 void fw_zone_survey_release(struct fw_zone_survey *survey)
 {
     FW_RELEASE(survey->tallies);
-    free(survey->plain_names);
 }
 
 struct instance {
@@ -226,7 +240,7 @@ void fw_frames_from_zone(struct fw_trace *trace, const struct fw_zone_survey *su
     struct fw_capture *capture = trace->capture;
     FW_ARRAY(struct instance) instances = {0};
     FW_EACH (span, capture->timeline.spans)
-        if (survey->plain_names[span->name] == zone->name &&
+        if (fw_capture_plain_name(capture, span->name) == zone->name &&
             can_mark_frames(span, trace->options->frame_zone))
             FW_PUSH(instances, (struct instance){span->start_ns, span->end_ns, span->thread});
 

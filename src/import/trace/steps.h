@@ -16,7 +16,6 @@ struct fw_zone_tally {
 
 struct fw_zone_survey {
     FW_ARRAY(struct fw_zone_tally) tallies; /* Best first. */
-    fw_str *plain_names;                    /* For each string, the name it is tallied under. */
     int64_t step_ns;                        /* A power of ten that divides every start. */
 };
 

@@ -1,0 +1,165 @@
+"""Chrome trace-event JSON, as engines really write it."""
+import gzip
+import json
+import random
+
+import pytest
+from traces.chrome_builder import as_edges, game, loop, thread_name, write, zone
+from pytest import approx
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "trace"
+
+
+def lines(events):
+    return ",\n".join(map(json.dumps, events))
+
+
+def shuffled(events):
+    random.Random(6).shuffle(events)
+    return [dict(reversed(event.items())) for event in events]
+
+
+SHAPES = {
+    "bare array": json.dumps(game()),
+    "object": json.dumps({"other": [{"ph": "X"}], "traceEvents": [{}] + game(), "unit": "ns"}),
+    "indented": json.dumps({"traceEvents": game()}, indent=2).replace("\n", "\r\n"),
+    "long preamble": json.dumps({"otherData": {"log": "x" * 100_000}, "traceEvents": game()}),
+    "trailing comma": "[" + lines(game()) + ",]",
+    "never closed": "[" + lines(game()) + ",\n",
+    "cut in an event": '{"traceEvents":[' + lines(game()) + ',{"name":"Frame","ph":"X","ts":9,"dur":1',
+    "ends in zeros": "[" + lines(game()) + "," + "\0" * 5000,
+    "unsorted": json.dumps(shuffled(game())),
+    "begin and end": json.dumps(as_edges(game())),
+    "nameless ends": json.dumps([{**edge, "name": ""} if edge["ph"] == "E" else edge
+                                 for edge in as_edges(game())]),
+    "Unix time": json.dumps([{**event, "ts": int(event["ts"]) + 1_700_000_000_000_000}
+                             for event in game()]),
+    "numbers as strings": json.dumps([{key: str(value) for key, value in event.items()}
+                                      for event in game()]),
+    "named tracks": json.dumps(game(pid="game", tid="main")),
+    "counted names": json.dumps(game(name="Frame #{}")),
+    "unescaped": json.dumps(game()).replace("Draw", 'Draw "C:\\maps"'),
+    "byte-order mark": "\ufeff" + json.dumps(game()),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_of_one_trace_gives_the_same_answer(framewhy, path, shape):
+    answer = framewhy.json("explain", write(path, SHAPES[shape]))
+    frames, (stutter,) = answer["frames"], answer["stutters"]
+    assert (frames["count"], frames["median_ms"], frames["max_ms"]) == (40, 10, 40)
+    assert (stutter["frame"], stutter["cause"]["name"], stutter["cause"]["ms"]) == (20, "Physics", 34)
+
+
+def test_a_cut_off_compressed_trace_is_read_as_far_as_it_goes(framewhy):
+    data = gzip.compress(json.dumps(game(frames=2000)).encode())
+    done = framewhy.run("explain", "-", "--json", input=data[:len(data) // 2])
+    assert 500 < json.loads(done.stdout)["frames"]["count"] < 1500
+    assert b"cut off" in done.stderr
+
+
+def test_broken_json_is_refused_with_its_line(framewhy, path):
+    write(path, "[" + lines(game()[:5]) + ",\n{ph: X},\n" + lines(game()) + "]")
+    assert "trace:6: " in framewhy.run("explain", path, status=2).stderr
+
+
+def test_unusable_events_are_counted_with_the_first_ones_line(framewhy, path):
+    bad = [zone("a", 1, -1), {"ph": "X", "ts": 1}, zone("b", 1e20, 1), {"ph": "E", "ts": 5}]
+    done = framewhy.run("explain", write(path, "[" + lines(game() + bad) + "]"))
+    assert "40 frames" in done.stdout
+    assert "trace:121: left out X events whose `dur`" in done.stderr and ": 2 from" in done.stderr
+    assert "trace:123: left out events whose `ts`" in done.stderr
+    assert "close no B: 1" in done.stderr
+
+
+def test_a_trace_without_events_is_refused(framewhy, path):
+    assert "no whole events" in framewhy.run(
+        "explain", write(path, {"traceEvents": []}), status=2).stderr
+
+
+def test_timestamps_of_six_digits_give_no_stutters(framewhy, path):
+    events = game(frames=200, start=21_186_600)
+    text = ",".join(json.dumps({**event, "ts": 0}).replace('"ts": 0', f'"ts": {event["ts"]:g}')
+                    for event in events)
+    answer = framewhy.json("explain", write(path, f"[{text}]"))
+    assert answer["stutters"] == []
+    assert "too coarse" in str(answer["missing"])
+
+
+def test_the_frame_zone_and_its_runners_up_are_named(framewhy, path):
+    idle = loop(lambda frame: [("Wait for jobs", 100)], name="Worker sleep", tid=2)
+    text = framewhy.run("explain", write(path, game() + idle)).stdout
+    assert 'A frame is the zone "Frame". Others for --frame-zone: "Draw", "Physics"' in text
+
+
+def test_a_named_frame_zone_wins_and_a_wrong_name_lists_the_right_ones(framewhy, path):
+    write(path, game())
+    frames = framewhy.json("frames", path, "--frame-zone", "Draw", "--top", 0)["frames"]
+    assert [frame["ms"] for frame in frames] == [10] * 18 + [40] + [10] * 20 + [6]
+    assert "Physics (40 times)" in framewhy.run(
+        "explain", path, "--frame-zone", "Tick", status=2).stderr
+
+
+def test_present_calls_mark_frames_before_any_zone(framewhy, path):
+    events = loop(lambda frame: [("Draw", 9), ("vkQueuePresentKHR", 1)])
+    assert framewhy.json("explain", write(path, events))["frames"]["count"] == 39
+
+
+def test_a_function_called_in_bursts_is_no_frame(framewhy, path):
+    events = [zone("Parse", 100 * (n // 3) + n % 3, 0.9) for n in range(60)]
+    answer = framewhy.json("explain", write(path, events))
+    assert (answer["frames"]["count"], answer["stutters"]) == (0, [])
+    assert (answer["zones"][0]["count"], answer["zones"][0]["total_ms"]) == (60, approx(54))
+
+
+def test_processes_are_kept_apart(framewhy, path):
+    write(path, game() + loop(lambda frame: [("Mix", 3)], frames=20, pid=8))
+    assert framewhy.json("explain", path)["frames"]["count"] == 40
+    assert framewhy.json("explain", path, "--process", 8)["frames"]["max_ms"] == 3
+
+
+def test_a_wait_is_followed_to_the_deepest_zone_of_another_thread(framewhy, path):
+    events = loop(lambda frame: [("Draw", 9), ("WaitForLoader", 31 if frame == 20 else 1)])
+    events += [zone("Decode", 199.5, 30, tid=2, **{".file": "src/png.rs", ".line": 12}),
+               zone("LoadTexture", 199.2, 30.7, tid=2), zone("Mix audio", 150, 200, tid=3),
+               thread_name("Loader", 2)]
+    cause = framewhy.json("explain", write(path, events))["stutters"][0]["cause"]
+    assert (cause["thread"], cause["name"], cause["via"]) == ("Loader", "Decode", "WaitForLoader")
+    assert cause["location"] == "src/png.rs:12"
+
+
+def test_pytorchs_kernels_belong_to_the_step_that_launched_them(framewhy, path):
+    events = []
+    for step in range(1, 6):
+        link = {"args": {"correlation": step}}
+        events += [zone(f"ProfilerStep#{step}", 10 * step, 10),
+                   zone("cudaLaunchKernel", 10 * step + 1, 0.1, cat="cuda_runtime", **link),
+                   zone("gemm", 10 * step + 12, step, pid=0, tid=7, cat="kernel", **link)]
+    frames = framewhy.json("frames", write(path, events))["frames"]
+    assert [frame["gpu_ms"] for frame in frames] == [1, 2, 3, 4, 5]
+
+
+def test_damaged_text_gives_an_answer_or_an_error(framewhy, path):
+    noise = random.Random(6)
+    for _ in range(80):
+        text = list(SHAPES[noise.choice(["bare array", "begin and end"])])
+        for _ in range(3):
+            text[noise.randrange(len(text))] = noise.choice(["9" * 12, "-", "e9", '"', "}", ""])
+        done = framewhy.run("explain", write(path, "".join(text)), status=None, timeout=20)
+        assert done.returncode in (0, 2)
+
+
+def test_zones_that_differ_only_in_a_counter_are_one_in_hot_and_calls(framewhy, path):
+    write(path, loop(lambda frame: [(f"mm, op_id = {frame}", 4), ("Cascade 1", 3), ("Cascade 2", 2)]))
+    assert [(row["function"], row["self_ms"]) for row in framewhy.json("hot", path)["functions"]] == [
+        ("mm, op_id = N", 160), ("Cascade 1", 120), ("Cascade 2", 80), ("Frame", 0)]
+    calls = {row["name"]: row["count"] for row in framewhy.json("calls", path)["calls"]}
+    assert calls == {"Frame": 40, "mm, op_id = N": 40, "Cascade 1": 40, "Cascade 2": 40}
+
+
+def test_the_zone_that_is_the_frame_is_not_called_its_cause(framewhy, path):
+    events = [zone("Frame", 10 * n + 30 * (n > 20), 39 if n == 20 else 1) for n in range(40)]
+    assert framewhy.json("explain", write(path, events))["stutters"][0]["cause"]["kind"] == "unexplained"
