@@ -39,7 +39,7 @@ static bool is_wait(const struct lister *lister, const struct fw_span *span)
     case FW_CALL_ACQUIRE:
         return true;
     case FW_CALL_READBACK:
-        if (span->flags & (FW_SPAN_GPU_WAIT | FW_SPAN_POLL_LOOP))
+        if (span->flags & FW_SPAN_POLL_LOOP)
             return true;
         break;
     case FW_CALL_UPLOAD:

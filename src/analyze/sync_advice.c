@@ -40,9 +40,12 @@ static const struct {
     {"vk*WaitIdle", "*",
      "Give each of two frames in flight its own fence and resources, and wait only on the fence of "
      "the frame whose resources are about to be reused."},
-    {"cu*Memcpy*", "*",
+    {"cu*Memcpy* hipMemcpy*", "*",
      "Copy asynchronously into pinned memory, and use the result in a later step."},
-    {"cu*", "*",
+    {"ID3D11*::Map", "*",
+     "To read, copy into a ring of three staging resources and map each two frames later, with "
+     "D3D11_MAP_FLAG_DO_NOT_WAIT. To write, map with D3D11_MAP_WRITE_DISCARD."},
+    {"cu* hip*", "*",
      "Queue the next step's work before waiting, and wait on an event only where the result is "
      "needed."},
     {"*", "*",
@@ -171,7 +174,8 @@ static const char *present_reason(const struct fw_analysis *analysis, const stru
 
 static bool burns_a_core(const struct fw_syncs *syncs, const struct fw_sync *sync)
 {
-    return sync->style == FW_WAIT_SPINS && sync->ms_per_frame >= least_spin_share * syncs->frame_ms;
+    bool spins = sync->style == FW_WAIT_SPINS || (sync->polls && sync->style == FW_WAIT_UNKNOWN);
+    return spins && sync->ms_per_frame >= least_spin_share * syncs->frame_ms;
 }
 
 static void add_findings(struct fw_arena *arena, struct fw_syncs *syncs, const struct fw_sync *sync)
@@ -182,14 +186,16 @@ static void add_findings(struct fw_arena *arena, struct fw_syncs *syncs, const s
     /* An implicit wait's time on a core may be the copy that the call exists for. */
     if (!burns_a_core(syncs, sync) || sync->implicit)
         return;
+    bool measured = sync->style != FW_WAIT_UNKNOWN;
     struct fw_finding finding = {
         .tag = sync->polls ? "polling-loop" : "spinning-wait",
         .severity = sync->polls ? FW_SEVERITY_MEDIUM : FW_SEVERITY_INFO,
-        .message =
-            fw_arena_printf(arena, "%s %s keeps a core busy while it waits.",
-                            sync->polls ? "The program's loop around" : "The driver's", sync->call),
-        .evidence = fw_arena_printf(arena, "%s It is on a core for %.0f%% of that.", sync->summary,
-                                    100 * sync->cpu_share),
+        .message = fw_arena_printf(arena, "%s %s %s a core busy while it waits.",
+                                   sync->polls ? "The program's loop around" : "The driver's",
+                                   sync->call, measured ? "keeps" : "may keep"),
+        .evidence = measured ? fw_arena_printf(arena, "%s It is on a core for %.0f%% of that.",
+                                               sync->summary, 100 * sync->cpu_share)
+                             : sync->summary,
         .fix = sync->polls ? polling_fix
                            : "The CPU load is waiting, not work. On NVIDIA's OpenGL driver, "
                              "__GL_YIELD=USLEEP makes it sleep instead.",

@@ -17,6 +17,8 @@ static const double least_backlog_share = 0.1;
 static const double least_total_gain = 0.1, least_own_gain = 0.03;
 static const double gpu_bound_share = 0.85;
 static const double spinning_share = 0.6, sleeping_share = 0.25;
+/* A shorter call is on a core for its own work, whichever way it would wait. */
+static const double shortest_styled_ms = 0.5;
 
 /* The waits of one group for one call at one place. */
 struct target {
@@ -46,6 +48,7 @@ struct tally {
     struct fw_map group_index, target_index; /* From 1. */
     struct fw_sync_pacing pacing;
     double ms, gain_ms;
+    double held_ms;          /* In presents and acquires. */
     double timed_ms, gpu_ms; /* Of the frames that have GPU times. */
 
     /* Of the current window and frame. */
@@ -145,6 +148,8 @@ static void add_wait(struct tally *tally, const struct fw_gpu_wait *wait, int64_
     size_t index = (size_t)*slot - 1;
     struct group *group = &tally->groups.items[index];
     double ms = fw_ms(span->end_ns - span->start_ns);
+    if (paces_frames(span))
+        tally->held_ms += ms_holding_frame(tally, span);
     group->count++;
     group->ms += ms;
     if (ms > fw_ms(group->longest.end_ns - group->longest.start_ns))
@@ -253,7 +258,8 @@ static struct fw_sync measure(const struct tally *tally, const struct fw_syncs *
     if (!sync.call)
         sync.call = "an unnamed call";
     sync.implicit = is_implicit(longest);
-    sync.style = style_of(sync.cpu_share);
+    if (sync.longest_ms >= shortest_styled_ms)
+        sync.style = style_of(sync.cpu_share);
     sync.ms_without = syncs->frame_ms * (1 - sync.gain_share);
     if (group->target) {
         const struct target *target = &tally->targets.items[group->target - 1];
@@ -279,7 +285,9 @@ static void measure_totals(const struct tally *tally, struct fw_syncs *syncs)
                       : 0;
     if (floor_ms > 0 && timed) {
         /* A paced frame gets shorter only by whole periods. */
-        bool reaches_floor = syncs->frame_ms * (1 - syncs->gain_share) <= floor_ms;
+        double busy_share =
+            fmax(syncs->gpu_share, 1 - syncs->gain_share - tally->held_ms / tally->ms);
+        bool reaches_floor = syncs->frame_ms * busy_share <= floor_ms;
         syncs->gain_share = reaches_floor ? fmax(0, 1 - floor_ms / syncs->frame_ms) : 0;
     }
     syncs->paced = floor_ms > 0 && !(syncs->gain_share > 0);
