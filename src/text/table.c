@@ -10,7 +10,7 @@ enum {
     max_preamble_lines = 100,
     observed_rows = 200,
     tail_bytes = 4096,  /* Rows this close to the end of what is at hand may be the last ones. */
-    min_rows_alike = 3, /* With equally many decimals, before fewer decimals mean a cut. */
+    min_rows_alike = 3, /* Before a number shorter than all of theirs means a cut. */
 };
 
 struct header_place {
@@ -168,13 +168,24 @@ static size_t count_decimals(struct fw_bytes cell, char mark)
     return at ? cell.length - (size_t)(at + 1 - cell.data) : 0;
 }
 
+static size_t count_whole_digits(struct fw_bytes cell, char mark)
+{
+    const char *at = memchr(cell.data, mark, cell.length);
+    return at ? (size_t)(at - cell.data) : cell.length;
+}
+
 static void note_last_cell(struct fw_table *table)
 {
+    if (table->row.count != table->previous_count)
+        table->rows_alike = 0;
     struct fw_bytes cell = fw_table_cell(table, table->row.count - 1);
     size_t decimals = count_decimals(cell, table->decimals.mark);
     /* Once the decimals have varied, they tell nothing. */
     bool varied = table->rows_alike && decimals != table->last_cell_decimals;
     table->last_cell_decimals = varied ? 0 : decimals;
+    size_t digits = fw_cell_is_missing(cell) ? 0 : count_whole_digits(cell, table->decimals.mark);
+    if (!table->rows_alike || digits < table->fewest_whole_digits)
+        table->fewest_whole_digits = digits;
     table->rows_alike++;
     table->last_cell.length = 0;
     fw_buffer_append(&table->last_cell, cell.data, cell.length);
@@ -191,7 +202,8 @@ static bool is_cut_off(const struct fw_table *table)
     double value;
     if (fw_parse_double_with(cell.data, cell.length, table->decimals.mark, &value))
         return table->rows_alike >= min_rows_alike &&
-               count_decimals(cell, table->decimals.mark) < table->last_cell_decimals;
+               (count_decimals(cell, table->decimals.mark) < table->last_cell_decimals ||
+                cell.length < table->fewest_whole_digits);
     return cell.length < table->last_cell.length &&
            memcmp(cell.data, table->last_cell.data, cell.length) == 0;
 }
@@ -225,9 +237,9 @@ enum fw_step fw_table_next(struct fw_table *table, struct fw_error *err)
     }
     if (row->count > table->header.count && !check_width(table, err))
         return FW_STEP_ERROR;
-    table->previous_count = row->count;
     if (table->unread.length < tail_bytes)
         note_last_cell(table);
+    table->previous_count = row->count;
     return FW_STEP_ROW;
 }
 

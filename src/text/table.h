@@ -33,7 +33,7 @@ struct fw_table {
     struct fw_decimal_mark decimals;
     size_t previous_count;
     struct fw_buffer last_cell; /* Of the rows near the end, by which a cut in it shows. */
-    size_t last_cell_decimals, rows_alike;
+    size_t last_cell_decimals, fewest_whole_digits, rows_alike;
 };
 
 /* Reads up to and including the header, from an input that is at its start. `expected` words the
