@@ -1,0 +1,39 @@
+/* cells.h: runs of tab-separated numbers. All text is followed by FW_GT_PADDING readable bytes. */
+#ifndef FW_GPUTRACE_CELLS_H
+#define FW_GPUTRACE_CELLS_H
+
+#include "gputrace/scanner.h"
+#include "text/bytes.h"
+
+/* Room for one run, as a marker's or a metric's value in each frame. */
+struct fw_gt_cells {
+    const struct fw_gt_scanner *scanner;
+    size_t count;
+    double *values; /* NaN for an empty or unsampled cell. */
+    uint32_t *ends;
+    size_t bad_index; /* After FW_GT_NOT_A_NUMBER: which cell, and its text. */
+    struct fw_bytes bad;
+};
+
+enum fw_gt_parse {
+    FW_GT_PARSED,
+    FW_GT_TOO_FEW,
+    FW_GT_NOT_A_NUMBER,
+};
+
+struct fw_gt_cells fw_gt_cells_new(const struct fw_gt_scanner *scanner, size_t count);
+void fw_gt_cells_release(struct fw_gt_cells *cells);
+
+/* Parses the cells from `*text`, and moves it to the tab after the last one, or to `end`. */
+enum fw_gt_parse fw_gt_cells_parse(struct fw_gt_cells *cells, const char **text, const char *end);
+
+/* One cell, with a decimal point or comma. */
+bool fw_gt_parse_cell(struct fw_bytes cell, double *value);
+
+/* Cuts a row into the name and the last `count` cells, since a name can hold tabs. Empty cells
+ * beyond those, which spreadsheets add, are dropped. Returns how many cells the row has: `count`,
+ * unless it has too few, or numbers where the name should be. */
+size_t fw_gt_split_row(const struct fw_gt_scanner *scanner, struct fw_bytes row, size_t count,
+                       struct fw_bytes *name, struct fw_bytes *cells);
+
+#endif

@@ -1,0 +1,99 @@
+/* Every scanner against a byte-by-byte loop, and the quick number parser against strtod. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "gputrace/cells.h"
+
+enum {
+    longest_text = 400
+};
+
+static uint64_t random_below(uint64_t limit)
+{
+    static uint64_t draws;
+    return fw_hash_mix(1, ++draws) % limit;
+}
+
+static void check_scanner(const struct fw_gt_scanner *scanner, const char *text, size_t length)
+{
+    uint32_t tabs[longest_text], found[longest_text + FW_GT_PADDING];
+    size_t count = 0, first_break = length;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\t')
+            tabs[count++] = (uint32_t)i;
+        if (text[i] == '\n' && first_break == length)
+            first_break = i;
+    }
+    assert_ptr_equal(scanner->find_break(text, text + length), text + first_break);
+    assert_int_equal(fw_gt_count_tabs(scanner, text, text + length), count);
+
+    size_t wanted = 1 + random_below(count + 1), lacking = wanted;
+    size_t present = wanted < count ? wanted : count;
+    assert_ptr_equal(scanner->skip_tabs(text, text + length, &lacking),
+                     text + (wanted <= count ? tabs[wanted - 1] + 1 : length));
+    assert_int_equal(lacking, wanted - present);
+    assert_int_equal(scanner->find_tabs(text, text + length, wanted, found), present);
+    assert_memory_equal(found, tabs, present * sizeof *tabs);
+}
+
+static void every_scanner_finds_what_a_plain_loop_finds(void **state)
+{
+    (void)state;
+    char text[longest_text + FW_GT_PADDING];
+    for (int round = 0; round < 20000; round++) {
+        uint64_t spacing = 1 + random_below(12);
+        for (size_t i = 0; i < sizeof text; i++)
+            text[i] = random_below(spacing) ? (char)random_below(256) : '\t';
+        size_t start = random_below(64), length = random_below(longest_text - start);
+        for (size_t i = 0; fw_gt_scanner_at(i); i++)
+            check_scanner(fw_gt_scanner_at(i), text + start, length);
+    }
+}
+
+static void numbers_parse_as_strtod_reads_them(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 200000; round++) {
+        char text[32 + FW_GT_PADDING] = "";
+        double written = (double)random_below(10000000) * pow(10, (double)random_below(24) - 16);
+        int length = snprintf(text, 32, round % 4 ? "%g" : "%.9G", round % 7 ? written : -written);
+        double expected = strtod(text, NULL), value;
+        if (round % 3 == 0 && strchr(text, '.'))
+            *strchr(text, '.') = ',';
+        assert_true(fw_gt_parse_cell((struct fw_bytes){text, (size_t)length}, &value));
+        assert_true(fabs(value - expected) <= 3e-16 * fabs(expected));
+    }
+}
+
+static void other_text_is_never_a_number(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 300000; round++) {
+        static const char letters[] = "0011223399..e+-/:\x8a\xae";
+        char text[16 + FW_GT_PADDING] = "", *end;
+        size_t length = 2 + random_below(12);
+        for (size_t i = 0; i < length; i++)
+            text[i] = letters[random_below(random_below(3) ? 10 : sizeof letters - 1)];
+        double expected = strtod(text, &end), value;
+        bool parsed = fw_gt_parse_cell((struct fw_bytes){text, length}, &value);
+        assert_int_equal(parsed, !*end && isfinite(expected));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_scanner_finds_what_a_plain_loop_finds),
+        cmocka_unit_test(numbers_parse_as_strtod_reads_them),
+        cmocka_unit_test(other_text_is_never_a_number),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
