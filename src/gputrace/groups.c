@@ -1,11 +1,13 @@
 #include "gputrace/groups.h"
 
-static uint64_t key_of(const struct fw_gt_marker *marker, enum fw_gt_group_key key)
+static uint64_t key_of(const struct fw_gt_markers *markers, const struct fw_gt_marker *marker,
+                       enum fw_gt_group_key key)
 {
-    /* A root "a/b" has the path of "b" inside "a", but not its depth. */
-    return key == FW_GT_BY_NAME   ? marker->name
-           : key == FW_GT_BY_PATH ? fw_hash_mix(marker->path_hash, marker->depth)
-                                  : 0;
+    if (key != FW_GT_BY_PATH)
+        return key == FW_GT_BY_NAME ? marker->name : 0;
+    /* Names can hold "/", so two places in the tree can be spelled alike. */
+    uint64_t above = marker->depth ? markers->rows.items[marker->parent].path_hash : 0;
+    return fw_hash_mix(fw_hash_mix(above, marker->name), marker->depth);
 }
 
 struct fw_gt_groups fw_gt_group(const struct fw_gt_markers *markers, const bool *chosen,
@@ -22,7 +24,7 @@ struct fw_gt_groups fw_gt_group(const struct fw_gt_markers *markers, const bool 
         groups.group_of_row[row] = FW_GT_NONE;
         if (!chosen[row])
             continue;
-        int64_t *number = fw_map_slot(&by_key, key_of(marker, key));
+        int64_t *number = fw_map_slot(&by_key, key_of(markers, marker, key));
         if (*number) {
             uint32_t latest = latest_row.items[*number - 1];
             unsigned depth = markers->rows.items[latest].depth;

@@ -63,7 +63,7 @@ struct fw_gt_metric *fw_gt_metrics_named(struct fw_gt_metrics *metrics, struct f
         const char *rollup = strrchr(text, '.') ? strrchr(text, '.') : "";
         FW_PUSH(metrics->list, (struct fw_gt_metric){
                                    .name = text,
-                                   .is_percent = strncmp(rollup, ".pct", 4) == 0,
+                                   .is_percent = fw_bytes_starts(fw_bytes_of(rollup), ".pct"),
                                    .is_count = !strcmp(rollup, ".sum") || !strcmp(rollup, ".avg"),
                                    .global = FW_GT_NO_STAT,
                                    .first_cell = FW_GT_NO_CELL,

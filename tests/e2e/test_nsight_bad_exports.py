@@ -101,13 +101,13 @@ def test_a_bad_cell_is_named_with_its_line_whichever_thread_finds_it(framewhy, t
     trace = write_large_bundle(tmp_path, 5)
 
     def spoil(lines):
-        for number in 60, 90:
+        for number in 62, 90:
             lines[number - 1] = re.sub(r"\t[^\t]*", "\t1.2.3", lines[number - 1], count=1)
         return lines
 
     edit_lines(tmp_path / REGIMES, spoil)
     message = refusal(framewhy, *QUERY, trace, "--top", 0)
-    assert re.search(r'REGIMES.xls:60: .*sm__throughput.* is "1.2.3" in frame 0', message)
+    assert re.search(r'REGIMES.xls:62: .*sm__throughput.* is "1.2.3" in frame 0', message)
 
 
 @pytest.mark.parametrize("table, line, replacement, words", [
