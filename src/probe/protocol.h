@@ -8,9 +8,9 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* Holds the path of the shared memory, a space, and the token in hexadecimal. */
+/* Holds the System V id of the shared memory, a space, and the token, both in hexadecimal. */
 #define FW_SHARED_VARIABLE "FRAMEWHY_RECORDER"
-#define FW_SHARED_MAGIC UINT32_C(0x31594657)
+#define FW_SHARED_MAGIC UINT32_C(0x32594657)
 
 enum {
     FW_SHARED_THREADS = 1024, /* Alive at once, over all processes. */
@@ -75,23 +75,28 @@ enum fw_slot_state {
     FW_SLOT_ENDED, /* The recorder frees it once its ring is empty. */
 };
 
-/* One thread. It writes everything but `tail`. */
+enum fw_slot_flag {
+    FW_SLOT_FOREIGN = 1 << 0,     /* In another pid namespace, so its ids mean nothing outside. */
+    FW_SLOT_BORN_IN_API = 1 << 1, /* Started from inside a graphics call, or by such a thread. */
+};
+
+/* One thread. It writes everything but `tail` and `driver`. */
 struct fw_slot {
     _Alignas(64) _Atomic uint32_t state;
     int32_t pid, tid;
     uint32_t image; /* Tells apart the programs that one process executes in turn. */
     uint64_t start_routine;
-    int64_t born_ns;
     char name[16];
-    _Atomic uint32_t name_changes;
     uint32_t word_bytes;
+    uint32_t flags;                     /* enum fw_slot_flag */
+    _Atomic uint32_t driver;            /* The recorder found that the driver started it. */
     _Alignas(64) _Atomic uint32_t head; /* Bytes ever written, wrapping. */
     _Atomic uint32_t dropped;
     _Atomic uint32_t open_function; /* The timed call in progress, or 0. */
     uint32_t open_kind;
-    int64_t open_since_ns;
-    uint64_t open_return, open_sp, open_fp; /* Of its caller, to unwind a thread that hangs. */
-    _Alignas(64) _Atomic uint32_t tail;     /* Bytes ever read. */
+    _Alignas(8) _Atomic int64_t open_since_ns;
+    _Alignas(8) _Atomic int64_t frame_late_ns; /* When its next present is overdue; or 0. */
+    _Alignas(64) _Atomic uint32_t tail;        /* Bytes ever read. */
 };
 
 struct fw_shared_function {
@@ -101,20 +106,25 @@ struct fw_shared_function {
 
 struct fw_shared {
     uint32_t magic;
-    int32_t recorder_pid;
+    uint32_t sampling; /* Whether this kernel can sample without interrupting sleeps. */
     uint64_t token;
+    uint64_t pid_namespace;
+    /* A robust mutex that the recorder holds: the kernel marks its first word if it dies. */
+    _Alignas(8) _Atomic uint32_t lifeline[16];
     char frame_on[64]; /* The call that ends a frame, or empty for presents. */
     _Atomic uint32_t recording;
     _Atomic uint32_t closed; /* The recorder has finished, or its death has been reported. */
+    _Atomic uint32_t frame_on_known; /* The probe wraps a call of that name. */
 
     /* Counts milliseconds, so that a cheap call can tell that it took long without a clock. */
     _Alignas(64) _Atomic uint32_t tick;
-    _Alignas(64) int64_t tick_ns[FW_SHARED_TICKS]; /* When the tick took each recent value. */
+    _Alignas(64) _Atomic int64_t tick_ns[FW_SHARED_TICKS]; /* When it took each recent value. */
 
     _Alignas(64) _Atomic uint32_t images;
     _Atomic uint32_t slots_used;     /* No slot from this one on was ever claimed. */
     _Atomic uint32_t threads_missed; /* They found no free slot. */
     _Atomic uint32_t name_bytes_used;
+    _Atomic uint32_t names_missed; /* Some found no room. */
     struct fw_shared_function functions[FW_FUNCTION_LIMIT];
     struct fw_slot slots[FW_SHARED_THREADS];
     _Atomic fw_name name_slots[FW_SHARED_NAME_SLOTS];
@@ -176,12 +186,14 @@ struct fw_site_record {
     uint32_t unused;
 };
 
-/* A struct fw_stack_copy follows; its pc is exact, not a return address. */
+/* A struct fw_stack_copy may follow. */
 struct fw_sample_record {
     struct fw_record header;
     int64_t time_ns;
     uint32_t weight_ns;
     uint32_t function; /* The call in progress, or 0. */
+    fw_site site;
+    uint32_t blocked; /* It stands for waits too short to be spans. */
 };
 
 /* The thread's own totals since it began. */
@@ -191,15 +203,16 @@ struct fw_usage_record {
     int64_t run_ns, system_ns;
     int64_t ready_ns; /* -1 if unknown. */
     int64_t minor_faults, major_faults;
+    int64_t sleeps;        /* Times that it gave up its core. */
+    int64_t waited_ns;     /* In waits and sleeps that the probe saw. */
+    int64_t busy_since_ns; /* When the last of those ended. */
 };
 
 struct fw_present_record {
     struct fw_record header;
     uint64_t surface;
     int64_t number;
-    int64_t frame_start_ns; /* The end of the surface's previous present; 0 for the first. */
     int64_t start_ns, end_ns;
-    int64_t gpu_wait_ns; /* This thread's waits for the GPU and the display since its last one. */
     uint32_t function;
     uint32_t unused;
 };

@@ -1,0 +1,199 @@
+/* core.h: what the files of the probe's core and its C library wrappers share. */
+#ifndef FW_PROBE_CORE_H
+#define FW_PROBE_CORE_H
+
+#include <signal.h>
+
+#include "probe/probe.h"
+
+enum {
+    FW_MARKER_DEPTH = 64,
+    /* Shorter calls only add to sums. */
+    FW_SPAN_MIN_NS = 50 * 1000,
+    /* Longer spans carry their own stack; shorter ones share that of their call site. */
+    FW_OWN_STACK_NS = 1000 * 1000,
+    /* After this long without a wait, a thread says how it spent the time. */
+    FW_BUSY_NS = 2 * 1000 * 1000,
+};
+
+/* One function that a thread has called. The flushed_ fields belong to whoever flushes. */
+struct fw_tally {
+    uint32_t function;
+    _Atomic uint32_t extra_count; /* Calls that must stay off the fast path. */
+    _Atomic uint32_t sampled;
+    _Alignas(8) _Atomic int64_t total_ns;
+    uint32_t flushed_count, flushed_wasteful;
+    int64_t flushed_ns;
+};
+
+/* What a thread knows from the one that started it. */
+struct fw_thread_birth {
+    uintptr_t routine, stack_top;
+    size_t stack_size;
+    bool in_api;
+};
+
+/* The part of a thread's state that starts from zero. */
+struct fw_thread_life {
+    struct fw_slot *slot;
+    unsigned char *ring;
+    uint32_t head;
+    volatile bool writing; /* Keeps a signal handler out of a half-written record. */
+    volatile bool reporting;
+    bool presents;
+    int32_t tid;
+    struct fw_thread_birth birth;
+
+    int64_t frame_call_start_ns; /* Of a cheap call that ends a frame; else 0. */
+    int64_t last_present_ns, usual_frame_ns;
+    uint32_t marker_depth;
+
+    volatile uint32_t libc_call;
+    int64_t waited_ns, busy_since_ns, short_waits_ns;
+    struct fw_usage_record usage; /* The last one sent. */
+    int64_t sampled_run_ns;
+    _Atomic int timer_state;
+    int timer;
+};
+
+/* Never unmapped, since others read its counts. A later thread takes it over, counts and all. */
+struct fw_thread_state {
+    struct fw_probe_thread shown;
+    struct fw_thread_state *next;
+    _Atomic uint32_t taken;
+    struct fw_thread_life life;
+    struct {
+        int64_t start_ns;
+        fw_name name;
+    } markers[FW_MARKER_DEPTH];
+    _Atomic uint32_t tally_count;
+    uint16_t tally_of[FW_FUNCTION_LIMIT]; /* One more than the index; 0 if never called. */
+    struct fw_tally tallies[FW_FUNCTION_LIMIT];
+    _Alignas(4096) unsigned char signal_stack[256 * 1024];
+};
+
+struct fw_probe_process {
+    struct fw_shared *shared; /* NULL without a recorder. */
+    int32_t pid;
+    uint32_t image, slot_flags;
+    uint32_t frame_function;
+    /* It has made a graphics call. Until then it sends nothing: most are shells and helpers. */
+    _Atomic bool draws;
+    struct fw_thread_state *_Atomic threads;
+};
+
+extern struct fw_probe_process fw_process;
+
+static inline struct fw_thread_state *fw_state_of(struct fw_probe_thread *thread)
+{
+    return (struct fw_thread_state *)thread;
+}
+
+static inline bool fw_sending(void)
+{
+    return atomic_load_explicit(&fw_process.draws, memory_order_relaxed) &&
+           atomic_load_explicit(&fw_process.shared->recording, memory_order_relaxed);
+}
+
+/* ---- process.c */
+void fw_process_draws(void);
+/* Tells the user, once, if the recorder has died. */
+void fw_check_recorder(void);
+
+/* ---- threads.c */
+void fw_threads_start(void);
+void fw_threads_after_fork(void);
+/* `birth` may be NULL. Returns NULL where the thread cannot be recorded. */
+struct fw_thread_state *fw_thread_attach(const struct fw_thread_birth *birth);
+void fw_thread_detach(void);
+
+static inline struct fw_thread_state *fw_thread_current(void)
+{
+    return fw_probe_self ? fw_state_of(fw_probe_self) : fw_thread_attach(NULL);
+}
+
+/* ---- stacks.c */
+/* The registers of the function that uses it, which must not return before they are sent. */
+static inline __attribute__((always_inline)) struct fw_stack_copy fw_registers_here(void)
+{
+    uintptr_t pc = 0, sp = 0, fp = 0, lr = 0;
+#if defined(__x86_64__)
+    __asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0"
+                     : "=a"(pc), "=c"(sp), "=d"(fp));
+#elif defined(__i386__)
+    __asm__ volatile("mov %%ebp, %2; mov %%esp, %1; call 1f; 1: pop %0"
+                     : "=a"(pc), "=c"(sp), "=d"(fp));
+#elif defined(__aarch64__)
+    __asm__ volatile("mov %2, x29; mov %3, x30; mov %1, sp; adr %0, ."
+                     : "=r"(pc), "=r"(sp), "=r"(fp), "=r"(lr));
+#endif
+    return (struct fw_stack_copy){pc, sp, fp, lr};
+}
+
+/* Each sends a record, whose header needs only its type. They return false if it was dropped. */
+bool fw_send(struct fw_thread_state *state, struct fw_record *record, size_t size);
+bool fw_send_with_stack(struct fw_thread_state *state, struct fw_record *record, size_t size,
+                        const struct fw_stack_copy *registers);
+/* Sends the stack the first time that a call comes from this place. */
+fw_site fw_site_of(struct fw_thread_state *state, struct fw_probe_caller caller);
+void fw_sites_forget(void);
+
+/* ---- calls.c */
+/* Gives the span a stack and sends it. A caller without a return address has no call site. */
+void fw_send_span(struct fw_thread_state *state, struct fw_span_record *span,
+                  struct fw_probe_caller caller);
+/* When a call that saw the tick move from `tick` began; 0 if it may well have been short. */
+int64_t fw_start_by_tick(uint32_t tick, int64_t now_ns);
+
+static inline void fw_open_call(struct fw_thread_state *state, uint32_t function, uint32_t kind,
+                                int64_t start_ns)
+{
+    struct fw_slot *slot = state->life.slot;
+    slot->open_kind = kind;
+    atomic_store_explicit(&slot->open_since_ns, start_ns, memory_order_relaxed);
+    atomic_store_explicit(&slot->open_function, function, memory_order_release);
+}
+
+static inline void fw_close_call(struct fw_thread_state *state)
+{
+    atomic_store_explicit(&state->life.slot->open_function, 0, memory_order_relaxed);
+}
+
+/* ---- counts.c */
+struct fw_tally *fw_tally_of(struct fw_thread_state *state, uint32_t function);
+void fw_tally_add_time(struct fw_tally *tally, int64_t duration_ns);
+void fw_counts_flush(struct fw_thread_state *state, int64_t time_ns);
+void fw_counts_after_fork(void);
+
+/* ---- names.c */
+struct fw_probe_function fw_function_of(uint32_t function);
+uint32_t fw_function_named(const char *name);
+/* Gives the recorder the function's name and kind, if it lacks them. */
+void fw_function_publish(uint32_t function);
+
+/* ---- frames.c */
+int64_t fw_frame_end(struct fw_thread_state *state, uint64_t surface, uint32_t function,
+                     int64_t start_ns, int64_t end_ns);
+void fw_frames_after_fork(void);
+
+/* ---- usage.c */
+/* Sends the thread's CPU time, wait for a core and faults so far. A few system calls. */
+void fw_usage_send(struct fw_thread_state *state, int64_t now_ns);
+
+/* ---- sampler.c */
+/* Ignored by default and passed over by debuggers, so a stray one does no harm. */
+#define FW_SAMPLE_SIGNAL SIGURG
+void fw_sampler_start(void);
+void fw_sampler_add_thread(struct fw_thread_state *state);
+void fw_sampler_remove_thread(struct fw_thread_state *state);
+
+/* ---- libc/ */
+void fw_libc_resolve(void);
+/* Notes that this thread is about to wake whoever waits on `object`. */
+void fw_wake(uintptr_t object);
+/* Puts `handler` on the sample signal, behind the program's back. */
+bool fw_signal_claim(void (*handler)(int, siginfo_t *, void *));
+/* Hands a signal that is not a sample to the program's own handler. */
+void fw_signal_forward(int number, siginfo_t *info, void *context);
+
+#endif

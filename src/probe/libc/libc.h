@@ -1,0 +1,78 @@
+/* libc.h: what the wrappers of the C library share. */
+#ifndef FW_PROBE_LIBC_LIBC_H
+#define FW_PROBE_LIBC_LIBC_H
+
+#include "probe/core.h"
+
+enum fw_libc_index {
+#define FW_LIBC(symbol, name, kind) FW_LIBC_INDEX_##symbol,
+#include "probe/libc/functions.def"
+#undef FW_LIBC
+    FW_LIBC_COUNT
+};
+
+extern void *_Atomic fw_libc_reals[FW_LIBC_COUNT];
+void *fw_libc_find(enum fw_libc_index index);
+
+static inline void *fw_libc_real(enum fw_libc_index index)
+{
+    void *real = atomic_load_explicit(&fw_libc_reals[index], memory_order_relaxed);
+    return FW_UNLIKELY(!real) ? fw_libc_find(index) : real;
+}
+
+/* The next definition of a wrapped function. */
+#define FW_REAL(symbol) ((__typeof__(symbol) *)fw_libc_real(FW_LIBC_INDEX_##symbol))
+
+struct fw_libc_call {
+    struct fw_thread_state *state; /* NULL if this call is not recorded. */
+    struct fw_probe_caller caller;
+    enum fw_libc_index index;
+    uint32_t tick;
+    int64_t start_ns;
+    struct fw_probe_link link;
+};
+
+/* The thread, unless it is the driver's or is inside a graphics call, which then owns the time. */
+static inline struct fw_thread_state *fw_libc_thread(void)
+{
+    struct fw_thread_state *state = fw_thread_current();
+    return state && !state->shown.inside &&
+                   !atomic_load_explicit(&state->life.slot->driver, memory_order_relaxed)
+               ? state
+               : NULL;
+}
+
+void fw_libc_begin(struct fw_libc_call *call, enum fw_libc_index index,
+                   struct fw_probe_caller caller);
+/* For calls that mostly take nanoseconds: reads the tick instead of the clock. */
+void fw_libc_begin_cheaply(struct fw_libc_call *call, enum fw_libc_index index,
+                           struct fw_probe_caller caller);
+void fw_libc_end(struct fw_libc_call *call);
+
+/* A call that blocks until another thread calls fw_wake on `object`. */
+struct fw_libc_wait {
+    struct fw_libc_call call;
+    uintptr_t object;
+    bool alone; /* Nobody else was waiting, so the first wake is the one that counts. */
+};
+
+void fw_wait_begin(struct fw_libc_wait *wait, enum fw_libc_index index, uintptr_t object,
+                   struct fw_probe_caller caller);
+/* `woken` is false after a time-out or an error. */
+void fw_wait_end(struct fw_libc_wait *wait, bool woken);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be in parentheses. */
+#define FW_WRAP_WITH(begin, type, symbol, parameters, arguments) \
+    FW_PROBE_EXPORT type symbol parameters                       \
+    {                                                            \
+        struct fw_libc_call call;                                \
+        begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER);         \
+        type result = FW_REAL(symbol) arguments;                 \
+        fw_libc_end(&call);                                      \
+        return result;                                           \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define FW_WRAP(...) FW_WRAP_WITH(fw_libc_begin, __VA_ARGS__)
+#define FW_WRAP_CHEAP(...) FW_WRAP_WITH(fw_libc_begin_cheaply, __VA_ARGS__)
+
+#endif

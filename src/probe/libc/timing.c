@@ -1,0 +1,191 @@
+/* timing.c: finds the C library's own functions, and times the calls to them. */
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "probe/libc/libc.h"
+
+enum {
+    /* A pool of workers waits thousands of times a frame. Such threads keep only the longer waits
+     * as spans, and one sample stands for many of the rest. */
+    WORKER_WAIT_MIN_NS = 1000 * 1000,
+    WORKER_SHORT_WAITS_NS = 4 * 1000 * 1000,
+    PRESENTER_SHORT_WAITS_NS = 1000 * 1000,
+    /* A thread that is mostly asleep still reports this often. */
+    USAGE_AGE_NS = 250 * 1000 * 1000,
+};
+
+static const struct {
+    const char *symbol;
+    struct fw_probe_function function;
+} functions[] = {
+#define FW_LIBC(symbol, name, kind) {#symbol, {name, FW_CALL_##kind}},
+#include "probe/libc/functions.def"
+#undef FW_LIBC
+};
+_Static_assert(FW_LIBC_FIRST + FW_LIBC_COUNT <= FW_VULKAN_FIRST, "too many functions");
+
+void *_Atomic fw_libc_reals[FW_LIBC_COUNT];
+
+struct fw_probe_function fw_probe_libc_function(uint32_t index)
+{
+    /* The others are never timed, so they cannot end a frame. */
+    return index < FW_LIBC_COUNT && functions[index].function.kind != FW_CALL_OTHER
+               ? functions[index].function
+               : (struct fw_probe_function){0};
+}
+
+static bool has_two_layouts(enum fw_libc_index index)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    return index == FW_LIBC_INDEX_pthread_cond_wait ||
+           index == FW_LIBC_INDEX_pthread_cond_timedwait ||
+           index == FW_LIBC_INDEX_pthread_cond_signal ||
+           index == FW_LIBC_INDEX_pthread_cond_broadcast;
+#else
+    (void)index;
+    return false;
+#endif
+}
+
+void *fw_libc_find(enum fw_libc_index index)
+{
+    int saved_errno = errno;
+    void *real = fw_probe_real_dlsym()(RTLD_NEXT, functions[index].symbol);
+    /* Before glibc 2.36, dlsym gives the old layout. Anything else is another tool's wrapper. */
+    if (has_two_layouts(index)) {
+        const char *old_version = sizeof(void *) == 8 ? "GLIBC_2.2.5" : "GLIBC_2.0";
+        if (real == dlvsym(RTLD_NEXT, functions[index].symbol, old_version))
+            real = dlvsym(RTLD_NEXT, functions[index].symbol, "GLIBC_2.3.2");
+    }
+    atomic_store_explicit(&fw_libc_reals[index], real, memory_order_relaxed);
+    errno = saved_errno;
+    return real;
+}
+
+/* A look-up at the first call instead could come from a signal handler, or clear dlerror. */
+void fw_libc_resolve(void)
+{
+    for (enum fw_libc_index index = 0; index < FW_LIBC_COUNT; index++) {
+        if (!fw_libc_real(index))
+            dlerror();
+    }
+}
+
+static bool is_idle(enum fw_call_kind kind)
+{
+    return kind != FW_CALL_IO;
+}
+
+static bool ends_frame(enum fw_libc_index index)
+{
+    /* By name, so that --frame-on read also means __read_chk. */
+    uint32_t wanted = fw_process.frame_function - FW_LIBC_FIRST;
+    return wanted < FW_LIBC_COUNT &&
+           functions[wanted].function.name == functions[index].function.name;
+}
+
+void fw_libc_begin(struct fw_libc_call *call, enum fw_libc_index index,
+                   struct fw_probe_caller caller)
+{
+    struct fw_thread_state *state = fw_libc_thread();
+    *call = (struct fw_libc_call){.state = state, .caller = caller, .index = index};
+    if (!state)
+        return;
+    struct fw_thread_life *life = &state->life;
+    enum fw_call_kind kind = functions[index].function.kind;
+    call->start_ns = fw_probe_now_ns();
+    if (is_idle(kind) && call->start_ns - life->busy_since_ns >= FW_BUSY_NS &&
+        call->start_ns - life->usage.time_ns >= FW_BUSY_NS / 4)
+        fw_usage_send(state, call->start_ns);
+    life->libc_call = FW_LIBC_FIRST + index;
+    fw_function_publish(life->libc_call);
+    fw_open_call(state, life->libc_call, kind, call->start_ns);
+}
+
+void fw_libc_begin_cheaply(struct fw_libc_call *call, enum fw_libc_index index,
+                           struct fw_probe_caller caller)
+{
+    struct fw_thread_state *state = fw_libc_thread();
+    if (FW_UNLIKELY(!state || ends_frame(index))) {
+        fw_libc_begin(call, index, caller);
+        return;
+    }
+    *call = (struct fw_libc_call){.state = state, .caller = caller, .index = index};
+    call->tick = atomic_load_explicit(state->shown.tick, memory_order_relaxed);
+    state->life.libc_call = FW_LIBC_FIRST + index;
+}
+
+static void add_short_wait(const struct fw_libc_call *call, int64_t end_ns)
+{
+    struct fw_thread_life *life = &call->state->life;
+    life->short_waits_ns += end_ns - call->start_ns;
+    if (life->short_waits_ns < (life->presents ? PRESENTER_SHORT_WAITS_NS : WORKER_SHORT_WAITS_NS))
+        return;
+    if (fw_sending()) {
+        struct fw_sample_record sample = {
+            .header.type = FW_RECORD_SAMPLE,
+            .time_ns = end_ns,
+            .weight_ns = (uint32_t)life->short_waits_ns,
+            .function = FW_LIBC_FIRST + call->index,
+            .site = fw_site_of(call->state, call->caller),
+            .blocked = 1,
+        };
+        fw_send(call->state, &sample.header, sizeof sample);
+    }
+    life->short_waits_ns = 0;
+}
+
+static void send_span(const struct fw_libc_call *call, int64_t start_ns, int64_t end_ns)
+{
+    struct fw_span_record span = {
+        .start_ns = start_ns,
+        .end_ns = end_ns,
+        .link = call->link,
+        .function = FW_LIBC_FIRST + call->index,
+        .cpu_us = -1,
+        .kind = functions[call->index].function.kind,
+        .flags = call->start_ns ? 0 : FW_PROBE_APPROXIMATE,
+    };
+    if (ends_frame(call->index)) {
+        fw_process_draws();
+        span.flags |= FW_PROBE_ENDS_FRAME;
+    }
+    fw_send_span(call->state, &span, call->caller);
+    if (span.flags & FW_PROBE_ENDS_FRAME)
+        fw_frame_end(call->state, 0, span.function, start_ns, end_ns);
+}
+
+void fw_libc_end(struct fw_libc_call *call)
+{
+    struct fw_thread_state *state = call->state;
+    if (!state)
+        return;
+    struct fw_thread_life *life = &state->life;
+    life->libc_call = 0;
+    if (!call->start_ns &&
+        call->tick == atomic_load_explicit(state->shown.tick, memory_order_relaxed))
+        return;
+    int64_t end_ns = fw_probe_now_ns();
+    int64_t start_ns = call->start_ns ? call->start_ns : fw_start_by_tick(call->tick, end_ns);
+    fw_close_call(state);
+    if (!start_ns)
+        return;
+
+    int64_t duration_ns = end_ns - start_ns;
+    enum fw_call_kind kind = functions[call->index].function.kind;
+    bool for_thread = kind == FW_CALL_LOCK || kind == FW_CALL_WAIT;
+    bool in_pool = !life->presents && (for_thread || call->index == FW_LIBC_INDEX_sched_yield);
+    if (duration_ns >= (in_pool ? WORKER_WAIT_MIN_NS : FW_SPAN_MIN_NS) || ends_frame(call->index))
+        send_span(call, start_ns, end_ns);
+    else if (is_idle(kind))
+        add_short_wait(call, end_ns);
+
+    if (is_idle(kind)) {
+        life->waited_ns += duration_ns;
+        life->busy_since_ns = end_ns;
+    }
+    /* Part of a long call may have been a wait for a core. A worker's link says that already. */
+    bool telling = duration_ns >= FW_BUSY_NS && !in_pool;
+    if (end_ns - life->usage.time_ns >= (telling ? FW_BUSY_NS : USAGE_AGE_NS))
+        fw_usage_send(state, end_ns);
+}

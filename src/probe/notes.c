@@ -1,0 +1,75 @@
+/* notes.c: what the wrappers report besides calls: markers, GPU work and facts. */
+#include "probe/core.h"
+
+static void send_note(struct fw_record *record, size_t size)
+{
+    struct fw_thread_state *state = fw_probe_attached() ? fw_thread_current() : NULL;
+    if (state)
+        fw_send(state, record, size);
+}
+
+void fw_probe_marker_push(fw_name name)
+{
+    struct fw_thread_state *state = fw_thread_current();
+    if (!state)
+        return;
+    uint32_t depth = state->life.marker_depth++;
+    if (depth < FW_MARKER_DEPTH) {
+        state->markers[depth].start_ns = fw_probe_now_ns();
+        state->markers[depth].name = name;
+    }
+}
+
+void fw_probe_marker_pop(void)
+{
+    struct fw_thread_state *state = fw_thread_current();
+    if (!state || !state->life.marker_depth)
+        return;
+    uint32_t depth = --state->life.marker_depth;
+    if (depth >= FW_MARKER_DEPTH || !fw_sending())
+        return;
+    struct fw_span_record span = {
+        .header.type = FW_RECORD_SPAN,
+        .start_ns = state->markers[depth].start_ns,
+        .end_ns = fw_probe_now_ns(),
+        .name = state->markers[depth].name,
+        .cpu_us = -1,
+        .kind = FW_CALL_ZONE,
+    };
+    if (span.name)
+        fw_send(state, &span.header, sizeof span);
+}
+
+uint32_t fw_probe_queue(const char *name, uint32_t abilities)
+{
+    /* The name is the id, so GPU work keeps its queue even if this record is dropped. */
+    fw_name id = fw_probe_name(name && name[0] ? name : "GPU");
+    struct fw_named_record record = {
+        .header.type = FW_RECORD_QUEUE, .key = id, .name = id, .flags = abilities};
+    send_note(&record.header, sizeof record);
+    return id;
+}
+
+void fw_probe_gpu_span(uint32_t queue, int64_t start_ns, int64_t end_ns, int64_t submit_ns,
+                       fw_name name, uint32_t flags, uint32_t depth)
+{
+    struct fw_gpu_span_record record = {
+        {.type = FW_RECORD_GPU_SPAN}, start_ns, end_ns, submit_ns, name, queue, flags, depth};
+    if (fw_probe_recording())
+        send_note(&record.header, sizeof record);
+}
+
+void fw_probe_pipeline_cache(bool missed)
+{
+    struct fw_pipeline_cache_record record = {
+        .header.type = FW_RECORD_PIPELINE_CACHE, .time_ns = fw_probe_now_ns(), .missed = missed};
+    if (fw_probe_recording())
+        send_note(&record.header, sizeof record);
+}
+
+void fw_probe_fact(enum fw_probe_fact fact, const char *value)
+{
+    struct fw_named_record record = {
+        .header.type = FW_RECORD_FACT, .key = fact, .name = fw_probe_name(value)};
+    send_note(&record.header, sizeof record);
+}

@@ -1,0 +1,110 @@
+#include "record/collector.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "base/units.h"
+#include "os/clock.h"
+#include "os/thread.h"
+#include "record/watcher.h"
+
+static const int64_t drain_period_ns = 4 * FW_NS_PER_MS;
+static const int64_t sweep_period_ns = 250 * FW_NS_PER_MS;
+static const int64_t unmap_period_ns = 2 * FW_NS_PER_S;
+/* Past this the rings fill, and the program counts what it drops. */
+static const size_t max_backlog_bytes = (size_t)64 << 20;
+
+struct fw_collector {
+    struct fw_os_thread *thread;
+    _Atomic bool stopping;
+    pthread_mutex_t lock; /* Guards the roster. */
+    struct fw_roster roster;
+    int64_t next_drain_ns, next_sweep_ns, next_unmap_ns;
+};
+
+static bool is_due(int64_t *next_ns, int64_t period_ns, int64_t now_ns)
+{
+    if (now_ns < *next_ns)
+        return false;
+    *next_ns = now_ns + period_ns;
+    return true;
+}
+
+static void collect(struct fw_collector *collector, int64_t now_ns)
+{
+    struct fw_roster *roster = &collector->roster;
+    if (roster->messages.length > max_backlog_bytes)
+        return;
+    if (is_due(&collector->next_sweep_ns, sweep_period_ns, now_ns))
+        fw_roster_sweep(roster, now_ns);
+    if (is_due(&collector->next_drain_ns, drain_period_ns, now_ns))
+        fw_roster_drain(roster, now_ns);
+    if (roster->shared->recording)
+        fw_watch_blocked_threads(roster, now_ns);
+    /* The rings keep their bytes; this only stops them from adding up in this process. */
+    if (is_due(&collector->next_unmap_ns, unmap_period_ns, now_ns))
+        madvise(roster->shared->rings, sizeof roster->shared->rings, MADV_DONTNEED);
+}
+
+static void run(void *context)
+{
+    struct fw_collector *collector = context;
+    struct fw_shared *shared = collector->roster.shared;
+    pthread_setname_np(pthread_self(), "collector");
+    for (uint32_t tick = 1; !collector->stopping; tick++) {
+        int64_t now_ns = fw_clock_ns();
+        shared->tick_ns[tick % FW_SHARED_TICKS] = now_ns;
+        shared->tick = tick;
+        /* The other thread may have lost its core while it held the lock. */
+        if (pthread_mutex_trylock(&collector->lock) == 0) {
+            collect(collector, now_ns);
+            pthread_mutex_unlock(&collector->lock);
+        }
+        int64_t next_ns = (now_ns / FW_TICK_NS + 1) * FW_TICK_NS;
+        struct timespec next = {next_ns / FW_NS_PER_S, next_ns % FW_NS_PER_S};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+    }
+}
+
+struct fw_collector *fw_collector_start(struct fw_shared *shared)
+{
+    struct fw_collector *collector = fw_alloc(1, sizeof *collector);
+    collector->roster.shared = shared;
+    pthread_mutex_init(&collector->lock, NULL);
+    collector->thread = fw_os_thread_start(run, collector);
+    if (collector->thread)
+        return collector;
+    free(collector);
+    return NULL;
+}
+
+void fw_collector_stop(struct fw_collector *collector)
+{
+    collector->stopping = true;
+    fw_os_thread_join(collector->thread);
+    fw_roster_release(&collector->roster);
+    pthread_mutex_destroy(&collector->lock);
+    free(collector);
+}
+
+void fw_collector_take(struct fw_collector *collector, bool ending_capture,
+                       struct fw_buffer *messages)
+{
+    /* A backlog's memory is given back, not kept for the next. */
+    if (messages->capacity > (size_t)1 << 20)
+        fw_buffer_release(messages);
+    fw_buffer_truncate(messages, 0);
+    struct fw_roster *roster = &collector->roster;
+    pthread_mutex_lock(&collector->lock);
+    if (ending_capture) {
+        int64_t now_ns = fw_clock_ns();
+        fw_roster_sweep(roster, now_ns);
+        fw_roster_drain(roster, now_ns);
+        fw_roster_report_open_calls(roster, now_ns);
+    }
+    struct fw_buffer taken = roster->messages;
+    roster->messages = *messages;
+    pthread_mutex_unlock(&collector->lock);
+    *messages = taken;
+}

@@ -1,0 +1,27 @@
+/* launch.h: finds the probe, and starts the program with it. */
+#ifndef FW_RECORD_LAUNCH_H
+#define FW_RECORD_LAUNCH_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define FW_PROBE_FILE "libframewhy_probe.so"
+
+/* The shell's statuses for a program that cannot start. */
+enum {
+    FW_CANNOT_EXECUTE = 126,
+    FW_PROGRAM_NOT_FOUND = 127,
+};
+
+/* The caller frees it. Fails with FW_TOOL_MISSING. */
+char *fw_probe_folder(struct fw_error *err);
+bool fw_probe_has_32_bit(const char *folder);
+
+/* Call while this process has one thread. `mask` is the program's signal mask. Returns -1 and one
+ * of the statuses above on failure. */
+pid_t fw_launch(const char *const *argv, const char *probe_folder, const char *shared_address,
+                const sigset_t *mask, struct fw_error *err);
+
+#endif

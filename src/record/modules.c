@@ -1,0 +1,234 @@
+#include "record/modules.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "calls/calls.h"
+#include "os/path.h"
+#include "record/launch.h"
+#include "record/symbols.h"
+
+static const char vdso_name[] = "[vdso]";
+static const char driver_files[] =
+    "*_dri.so libgallium* libvulkan* libVkLayer* libGL.so* libGLX* libEGL* libGLES* libOpenGL* "
+    "libGLdispatch* libglapi* libLLVM* libdrm* libgbm* libnvidia-* libnvoptix* libcuda.so* amdvlk* "
+    "libamdvlk* libigc* libvk_swiftshader* libmali* libd3d12* libnvwgf2um*";
+/* These are the system's code even where a game ships its own copy. */
+static const char runtime_files[] =
+    "libc.so* libc-2* ld-linux* ld-2* libm.so* libpthread* libstdc++* libc++* libgcc_s* libasan* "
+    "libtsan* libubsan* libgomp* libomp* libtbb* libSDL* libglfw* libepoxy* libGLEW* libjemalloc* "
+    "libtcmalloc* libmimalloc* [vdso]";
+static const char system_folders[] = "/lib/* /lib32/* /lib64/* /usr/lib/* /usr/lib32/* "
+                                     "/usr/lib64/* /run/host/usr/lib* /nix/store/* /gnu/store/*";
+
+enum fw_frame_origin fw_library_origin(const char *path)
+{
+    const char *name = fw_path_name(path);
+    if (fw_name_matches(driver_files, name))
+        return FW_CODE_DRIVER;
+    if (fw_name_matches(runtime_files, name))
+        return FW_CODE_SYSTEM;
+    /* A program is the user's own wherever it is installed. */
+    return fw_name_matches("*.so *.so.*", name) && fw_name_matches(system_folders, path)
+               ? FW_CODE_SYSTEM
+               : FW_CODE_USER;
+}
+
+int fw_module_open(const struct fw_module *module)
+{
+    char path[PATH_MAX + 64], target[PATH_MAX];
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+    if (module->deleted) {
+        /* A program that was rebuilt while it ran is still reachable, but a library is not. */
+        snprintf(path, sizeof path, "/proc/%d/exe", module->pid);
+        size_t length = strlen(module->path);
+        bool is_program = readlink(path, target, sizeof target) > (ssize_t)length &&
+                          memcmp(target, module->path, length) == 0;
+        return is_program ? open(path, flags) : -1;
+    }
+    snprintf(path, sizeof path, "/proc/%d/root%s", module->pid, module->path);
+    int file = open(path, flags);
+    return file >= 0 ? file : open(module->path, flags);
+}
+
+static int find_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Addr base,
+                    char **file_name, Elf **elf)
+{
+    (void)handle, (void)name, (void)base;
+    const struct fw_module *module = *data;
+    if (strcmp(module->path, vdso_name) == 0) {
+        /* Every process of one word size has the same one. */
+        *elf = elf_memory((char *)getauxval(AT_SYSINFO_EHDR), module->end - module->start);
+        return -1;
+    }
+    int file = fw_module_open(module);
+    if (file >= 0)
+        *file_name = fw_strdup(module->path);
+    return file;
+}
+
+/* A system library's debug file can take a second to unpack, and its lines lead to no fix. */
+static int find_debug_file(Dwfl_Module *handle, void **data, const char *name, Dwarf_Addr base,
+                           const char *file_name, const char *link, GElf_Word crc, char **found)
+{
+    const struct fw_module *module = *data;
+    if (module->origin != FW_CODE_USER || module->is_probe)
+        return -1;
+    return dwfl_standard_find_debuginfo(handle, data, name, base, file_name, link, crc, found);
+}
+
+void fw_modules_init(struct fw_modules *modules, int32_t pid, bool native)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = find_elf,
+                                             .find_debuginfo = find_debug_file};
+    *modules = (struct fw_modules){.dwfl = dwfl_begin(&callbacks), .pid = pid, .native = native};
+}
+
+static void free_module(struct fw_module *module)
+{
+    fw_symbols_free(module->symbols);
+    free(module->path);
+    free(module);
+}
+
+void fw_modules_release(struct fw_modules *modules)
+{
+    dwfl_end(modules->dwfl);
+    FW_EACH (module, modules->items)
+        free_module(*module);
+    FW_RELEASE(modules->items);
+}
+
+struct fw_module *fw_module_at(const struct fw_modules *modules, uint64_t address)
+{
+    size_t low = 0, high = modules->items.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        struct fw_module *module = modules->items.items[middle];
+        if (address < module->start)
+            high = middle;
+        else if (address >= module->end)
+            low = middle + 1;
+        else
+            return module;
+    }
+    return NULL;
+}
+
+/* Consecutive mappings of one file. */
+struct mapped_file {
+    const char *path;
+    size_t path_length;
+    uint64_t start, end;
+    bool has_code, deleted;
+};
+
+static int compare_starts(const void *a, const void *b)
+{
+    return FW_COMPARE((*(struct fw_module *const *)a)->start,
+                      (*(struct fw_module *const *)b)->start);
+}
+
+static bool add_module(struct fw_modules *modules, const struct mapped_file *file)
+{
+    if (!file->has_code || (file->path[0] != '/' && !modules->native))
+        return false;
+    struct fw_module *module = fw_module_at(modules, file->start);
+    if (module && module->start == file->start && module->end >= file->end &&
+        strlen(module->path) == file->path_length &&
+        memcmp(module->path, file->path, file->path_length) == 0) {
+        module->deleted = file->deleted;
+        return false;
+    }
+    size_t kept = 0;
+    FW_EACH (old, modules->items) {
+        if ((*old)->start < file->end && file->start < (*old)->end)
+            free_module(*old);
+        else
+            modules->items.items[kept++] = *old;
+    }
+    modules->items.count = kept;
+
+    module = fw_alloc(1, sizeof *module);
+    *module = (struct fw_module){fw_strndup(file->path, file->path_length), file->start, file->end,
+                                 modules->pid, file->deleted};
+    module->is_probe = strcmp(fw_path_name(module->path), FW_PROBE_FILE) == 0;
+    module->origin = module->is_probe ? FW_CODE_SYSTEM : fw_library_origin(module->path);
+    FW_PUSH(modules->items, module);
+    FW_SORT(modules->items, compare_starts);
+    return true;
+}
+
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH". False unless it maps a file or the vDSO. */
+static bool parse_mapping(const char *line, size_t length, struct mapped_file *file,
+                          uint64_t *offset)
+{
+    static const char deleted[] = " (deleted)";
+    const char *end = line + length;
+    char *next;
+    *file = (struct mapped_file){.start = strtoull(line, &next, 16)};
+    if (*next != '-')
+        return false;
+    file->end = strtoull(next + 1, &next, 16);
+    if (end - next < 7)
+        return false;
+    file->has_code = next[3] == 'x';
+    *offset = strtoull(next + 6, &next, 16);
+    file->path = next + strcspn(next, "/[\n");
+    if (file->path >= end)
+        return false;
+    file->path_length = (size_t)(end - file->path);
+    file->deleted = file->path_length > strlen(deleted) &&
+                    memcmp(end - strlen(deleted), deleted, strlen(deleted)) == 0;
+    file->path_length -= file->deleted ? strlen(deleted) : 0;
+    return file->path[0] == '/'
+               ? strncmp(file->path, "/dev/", 5) != 0 || !strncmp(file->path, "/dev/shm/", 9)
+               : strncmp(file->path, vdso_name, strlen(vdso_name)) == 0;
+}
+
+static void report_modules(struct fw_modules *modules)
+{
+    /* libdw keeps what it has loaded for a module that is reported again. */
+    dwfl_report_begin(modules->dwfl);
+    FW_EACH (item, modules->items) {
+        struct fw_module *module = *item;
+        module->handle =
+            dwfl_report_module(modules->dwfl, module->path, module->start, module->end);
+        void **data;
+        if (module->handle &&
+            dwfl_module_info(module->handle, &data, NULL, NULL, NULL, NULL, NULL, NULL))
+            *data = module;
+    }
+    dwfl_report_end(modules->dwfl, NULL, NULL);
+}
+
+bool fw_modules_add(struct fw_modules *modules, const char *maps)
+{
+    bool changed = false;
+    struct mapped_file file = {0}, next;
+    for (const char *line = maps; *line;) {
+        size_t length = strcspn(line, "\n");
+        uint64_t offset;
+        if (parse_mapping(line, length, &next, &offset)) {
+            /* Some linkers start several segments in the file's first page. */
+            if (file.path && next.path_length == file.path_length &&
+                memcmp(next.path, file.path, file.path_length) == 0 &&
+                (offset || next.start == file.end)) {
+                file.end = next.end;
+                file.has_code |= next.has_code;
+            } else {
+                changed |= add_module(modules, &file);
+                file = next;
+            }
+        }
+        line += length + (line[length] != '\0');
+    }
+    changed |= add_module(modules, &file);
+    if (changed)
+        report_modules(modules);
+    return changed;
+}

@@ -1,0 +1,39 @@
+/* modules.h: the program and the libraries that one process has mapped. */
+#ifndef FW_RECORD_MODULES_H
+#define FW_RECORD_MODULES_H
+
+#include <elfutils/libdwfl.h>
+
+#include "model/stacks.h"
+
+struct fw_module {
+    char *path;
+    uint64_t start, end;
+    int32_t pid;
+    bool deleted; /* The file at its path is another one by now. */
+    bool is_probe;
+    enum fw_frame_origin origin;
+    Dwfl_Module *handle;
+    struct fw_symbols *symbols; /* Loaded on first use. */
+};
+
+struct fw_modules {
+    Dwfl *dwfl;
+    int32_t pid;
+    bool native;                        /* The process has this program's word size. */
+    FW_ARRAY(struct fw_module *) items; /* By address. */
+};
+
+void fw_modules_init(struct fw_modules *modules, int32_t pid, bool native);
+void fw_modules_release(struct fw_modules *modules);
+
+/* Adds those in the text of /proc/PID/maps. Returns whether any was new. */
+bool fw_modules_add(struct fw_modules *modules, const char *maps);
+struct fw_module *fw_module_at(const struct fw_modules *modules, uint64_t address); /* Or NULL. */
+/* A descriptor of its file, or -1. */
+int fw_module_open(const struct fw_module *module);
+
+/* Whose code a library is, by its path. */
+enum fw_frame_origin fw_library_origin(const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+/* names.h: function names and source paths, as captures hold them. */
+#ifndef FW_RECORD_NAMES_H
+#define FW_RECORD_NAMES_H
+
+#include "base/buffer.h"
+
+/* Fills the empty `name`, without the result type or parameters. False if the symbol is not a C++
+ * one, or if this machine has no C++ library to read it. */
+bool fw_demangle(const char *symbol, struct fw_buffer *name);
+/* Leaves out the template arguments of a name that is too long to read. */
+void fw_shorten_templates(struct fw_buffer *name);
+
+/* Fills the empty `path` with `file` as seen from `folder`, which may be NULL. A home folder is
+ * written ~, so that the path does not name the user. */
+void fw_source_path(const char *folder, const char *file, struct fw_buffer *path);
+
+#endif

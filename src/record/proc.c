@@ -1,0 +1,148 @@
+#include "record/proc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+static int open_thread_file(int32_t pid, int32_t tid, const char *name)
+{
+    char path[80];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_thread_file(int32_t pid, int32_t tid, const char *name, char *text, size_t size)
+{
+    int file = open_thread_file(pid, tid, name);
+    if (file < 0)
+        return false;
+    ssize_t length = read(file, text, size - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+bool fw_proc_thread_exists(int32_t pid, int32_t tid)
+{
+    return syscall(SYS_tgkill, pid, tid, 0) == 0 || errno == EPERM;
+}
+
+bool fw_proc_thread_name(int32_t pid, int32_t tid, char name[16])
+{
+    char text[16];
+    if (!read_thread_file(pid, tid, "comm", text, sizeof text))
+        return false;
+    text[strcspn(text, "\n")] = '\0';
+    memcpy(name, text, sizeof text);
+    return true;
+}
+
+char fw_proc_thread_state(int32_t pid, int32_t tid)
+{
+    char text[64];
+    const char *name_end =
+        read_thread_file(pid, tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    return name_end && name_end[1] ? name_end[2] : '\0';
+}
+
+bool fw_proc_program_name(int32_t pid, char *name, size_t size)
+{
+    char text[4096];
+    if (!read_thread_file(pid, pid, "cmdline", text, sizeof text))
+        return false;
+    const char *start = text;
+    /* Under Wine the separator is a backslash. */
+    for (const char *c = text; *c; c++) {
+        if (*c == '/' || *c == '\\')
+            start = c + 1;
+    }
+    snprintf(name, size, "%s", start);
+    return name[0] != '\0';
+}
+
+bool fw_proc_maps(int32_t pid, struct fw_buffer *text)
+{
+    enum {
+        STEP = 16384
+    };
+    int file = open_thread_file(pid, pid, "maps");
+    if (file < 0)
+        return false;
+    size_t before = text->length;
+    char step[STEP];
+    for (ssize_t got; (got = read(file, step, sizeof step)) > 0;)
+        fw_buffer_append(text, step, (size_t)got);
+    close(file);
+    return text->length > before;
+}
+
+bool fw_proc_thread_blocked(int32_t pid, int32_t tid, struct fw_proc_block *block)
+{
+    /* The call's number, its arguments if there is one, then the stack pointer and the counter. */
+    char text[256], *next;
+    if (!read_thread_file(pid, tid, "syscall", text, sizeof text))
+        return false;
+    *block = (struct fw_proc_block){.system_call = strtol(text, &next, 10)};
+    while (next != text && *next == ' ') {
+        block->sp = block->pc;
+        block->pc = strtoull(next + 1, &next, 16);
+    }
+    return block->sp != 0;
+}
+
+size_t fw_proc_read_memory(int32_t pid, uint64_t address, void *bytes, size_t size)
+{
+    /* The kernel stops at the first part that it cannot read, so each page is a part. */
+    enum {
+        PAGE = 4096
+    };
+    struct iovec local = {bytes, size}, pages[33];
+    size_t count = 0;
+    for (size_t done = 0; done < size && count < FW_COUNT_OF(pages);
+         done += pages[count++].iov_len) {
+        size_t length = PAGE - (address + done) % PAGE;
+        pages[count].iov_base = (void *)(uintptr_t)(address + done);
+        pages[count].iov_len = length < size - done ? length : size - done;
+    }
+    ssize_t got = process_vm_readv(pid, &local, 1, pages, count, 0);
+    return got > 0 ? (size_t)got : 0;
+}
+
+const char *fw_system_call_name(long number)
+{
+    /* clang-format off */
+#define CALL(name) {SYS_##name, #name}
+    static const struct {
+        long number;
+        const char *name;
+    } calls[] = {
+        CALL(read), CALL(write), CALL(readv), CALL(writev), CALL(pread64), CALL(pwrite64),
+        CALL(preadv), CALL(pwritev), CALL(openat), CALL(close), CALL(fsync), CALL(fdatasync),
+        CALL(sync), CALL(syncfs), CALL(sync_file_range), CALL(msync), CALL(fallocate),
+        CALL(ftruncate), CALL(getdents64), CALL(statx), CALL(unlinkat), CALL(renameat2),
+        CALL(sendfile), CALL(copy_file_range), CALL(flock), CALL(fcntl), CALL(ioctl), CALL(futex),
+        CALL(nanosleep), CALL(clock_nanosleep), CALL(ppoll), CALL(pselect6), CALL(epoll_pwait),
+        CALL(recvfrom), CALL(recvmsg), CALL(sendto), CALL(sendmsg), CALL(connect), CALL(accept4),
+        CALL(wait4), CALL(waitid), CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect),
+        CALL(madvise), CALL(mlock), CALL(brk), CALL(clone), CALL(io_getevents),
+        {SYS_rt_sigtimedwait, "sigtimedwait"},
+#ifdef __x86_64__
+        CALL(open), CALL(stat), CALL(newfstatat), CALL(access), CALL(rename), CALL(unlink),
+        CALL(mkdir), CALL(poll), CALL(select), CALL(epoll_wait), CALL(accept), CALL(pause),
+        CALL(semop), CALL(semtimedop), CALL(vfork),
+#endif
+    };
+#undef CALL
+    /* clang-format on */
+    for (size_t i = 0; i < FW_COUNT_OF(calls); i++) {
+        if (calls[i].number == number)
+            return calls[i].name;
+    }
+    return NULL;
+}

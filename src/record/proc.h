@@ -1,0 +1,31 @@
+/* proc.h: what the kernel says of the program's threads. Each fails quietly if they are gone. */
+#ifndef FW_RECORD_PROC_H
+#define FW_RECORD_PROC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+bool fw_proc_thread_exists(int32_t pid, int32_t tid);
+bool fw_proc_thread_name(int32_t pid, int32_t tid, char name[16]);
+/* The letter that ps shows, or 0. */
+char fw_proc_thread_state(int32_t pid, int32_t tid);
+/* The file name in its first argument. */
+bool fw_proc_program_name(int32_t pid, char *name, size_t size);
+/* Appends the memory map. */
+bool fw_proc_maps(int32_t pid, struct fw_buffer *text);
+
+struct fw_proc_block {
+    long system_call; /* -1 outside one. */
+    uint64_t sp, pc;
+};
+
+/* False if the thread is running or ready to, or if this process may not look. */
+bool fw_proc_thread_blocked(int32_t pid, int32_t tid, struct fw_proc_block *block);
+/* Returns how many bytes were mapped from `address` on, at most 128 KB. */
+size_t fw_proc_read_memory(int32_t pid, uint64_t address, void *bytes, size_t size);
+/* For programs of this one's word size. NULL for a call that is not known to block. */
+const char *fw_system_call_name(long number);
+
+#endif

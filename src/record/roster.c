@@ -1,0 +1,224 @@
+#include "record/roster.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "probe/ring.h"
+#include "record/proc.h"
+
+/* Threads get their names, and programs their libraries, mostly when they are young. */
+static const int64_t youth_ns = 2 * FW_NS_PER_S;
+static const int64_t first_maps_gap_ns = 50 * FW_NS_PER_MS;
+static const int64_t last_maps_gap_ns = 4 * FW_NS_PER_S;
+enum {
+    SWEEPS_PER_NAME = 16
+};
+
+static void *post(struct fw_roster *roster, const struct fw_roster_thread *thread,
+                  enum fw_message_kind kind, const void *body, size_t size)
+{
+    struct fw_message header = {kind, (uint32_t)size, thread->image, thread->tid};
+    return fw_message_add(&roster->messages, header, body);
+}
+
+static struct fw_roster_image *image_of(struct fw_roster *roster, uint32_t id)
+{
+    FW_EACH (image, roster->images) {
+        if (image->image == id)
+            return image;
+    }
+    return NULL;
+}
+
+static void post_maps(struct fw_roster *roster, struct fw_roster_image *image, int64_t now_ns)
+{
+    struct fw_buffer text = {0};
+    if (!image->foreign && !image->gone && fw_proc_maps(image->pid, &text))
+        post(roster, &(struct fw_roster_thread){.image = image->image}, FW_MESSAGE_MAPS, text.data,
+             text.length + 1);
+    fw_buffer_release(&text);
+    /* Later libraries are looked up when a stack first passes through them. */
+    int64_t gap_ns = fw_max_i64(now_ns - image->announced_ns, first_maps_gap_ns);
+    image->next_maps_ns = gap_ns > last_maps_gap_ns ? INT64_MAX : now_ns + gap_ns;
+}
+
+static void post_thread(struct fw_roster *roster, uint32_t index)
+{
+    struct fw_roster_thread *thread = &roster->threads[index];
+    const struct fw_slot *slot = &roster->shared->slots[index];
+    struct fw_thread_message message = {slot->start_routine, index, slot->flags,
+                                        !thread->announced};
+    memcpy(message.name, thread->name, sizeof thread->name);
+    post(roster, thread, FW_MESSAGE_THREAD, &message, sizeof message);
+    thread->announced = true;
+}
+
+static void rename_thread(struct fw_roster *roster, uint32_t index, bool ask_kernel)
+{
+    struct fw_roster_thread *thread = &roster->threads[index];
+    char name[sizeof thread->name];
+    if (!ask_kernel || !fw_proc_thread_name(thread->pid, thread->tid, name))
+        memcpy(name, roster->shared->slots[index].name, sizeof name);
+    bool changed = strncmp(name, thread->name, sizeof name) != 0;
+    memcpy(thread->name, name, sizeof name);
+    if (changed && thread->announced)
+        post_thread(roster, index);
+}
+
+static void announce_image(struct fw_roster *roster, struct fw_roster_image *image, uint32_t index,
+                           int64_t now_ns)
+{
+    const struct fw_roster_thread *thread = &roster->threads[index];
+    struct fw_process_message message = {image->pid, roster->shared->slots[index].word_bytes,
+                                         image->foreign};
+    if (image->foreign || image->gone ||
+        !fw_proc_program_name(image->pid, message.name, sizeof message.name))
+        memcpy(message.name, thread->name, sizeof thread->name);
+    post(roster, thread, FW_MESSAGE_PROCESS, &message, sizeof message);
+    image->announced = true;
+    image->announced_ns = now_ns;
+    post_maps(roster, image, now_ns);
+}
+
+static void meet_thread(struct fw_roster *roster, uint32_t index, int64_t now_ns)
+{
+    const struct fw_slot *slot = &roster->shared->slots[index];
+    struct fw_roster_thread *thread = &roster->threads[index];
+    *thread = (struct fw_roster_thread){
+        .known = true,
+        .watchable = !(slot->flags & FW_SLOT_FOREIGN),
+        .native = slot->word_bytes == sizeof(void *),
+        .pid = slot->pid,
+        .tid = slot->tid,
+        .image = slot->image,
+        .tail = thread->tail,
+        .seen_ns = now_ns,
+    };
+    rename_thread(roster, index, false);
+    if (!image_of(roster, thread->image)) {
+        struct fw_roster_image added = {
+            .image = thread->image, .pid = thread->pid, .foreign = !thread->watchable};
+        /* A process runs one program at a time: the later one. */
+        FW_EACH (other, roster->images) {
+            if (other->pid == added.pid && other->foreign == added.foreign)
+                *(other->image < added.image ? &other->gone : &added.gone) = true;
+        }
+        added.gone &= !added.foreign;
+        FW_PUSH(roster->images, added);
+    }
+    image_of(roster, thread->image)->threads++;
+}
+
+static void post_open_call(struct fw_roster *roster, uint32_t index, int64_t now_ns)
+{
+    const struct fw_slot *slot = &roster->shared->slots[index];
+    struct fw_span_record span = {.function = slot->open_function, .end_ns = now_ns, .cpu_us = -1};
+    span.start_ns = slot->open_since_ns;
+    span.kind = slot->open_kind;
+    if (span.function && roster->threads[index].announced)
+        post(roster, &roster->threads[index], FW_MESSAGE_OPEN, &span, sizeof span);
+}
+
+static void forget_thread(struct fw_roster *roster, uint32_t index)
+{
+    struct fw_roster_thread *thread = &roster->threads[index];
+    struct fw_slot *slot = &roster->shared->slots[index];
+    struct fw_roster_image *image = image_of(roster, thread->image);
+    if (--image->threads == 0) {
+        if (image->announced)
+            post(roster, thread, FW_MESSAGE_END, "", 0);
+        *image = roster->images.items[--roster->images.count];
+    }
+    /* The next thread starts at the beginning, on pages that are already there. */
+    *thread = (struct fw_roster_thread){0};
+    slot->head = slot->tail = slot->dropped = slot->driver = slot->open_function = 0;
+    slot->frame_late_ns = 0;
+    slot->state = FW_SLOT_FREE;
+}
+
+struct draining {
+    struct fw_roster *roster;
+    const struct fw_roster_thread *thread;
+};
+
+static void post_record(void *context, struct fw_record header, const void *record)
+{
+    struct draining *draining = context;
+    void *copy = post(draining->roster, draining->thread, FW_MESSAGE_RECORD, record, header.size);
+    memcpy(copy, &header, sizeof header);
+}
+
+static void drain_thread(struct fw_roster *roster, uint32_t index, int64_t now_ns)
+{
+    struct fw_roster_thread *thread = &roster->threads[index];
+    struct fw_slot *slot = &roster->shared->slots[index];
+    struct fw_roster_image *image = image_of(roster, thread->image);
+    bool ended = slot->state == FW_SLOT_ENDED;
+    if (!image->announced && slot->head != thread->tail)
+        announce_image(roster, image, index, now_ns);
+    if (image->announced) {
+        if (ended || !thread->announced)
+            rename_thread(roster, index, !ended && thread->watchable);
+        if (!thread->announced)
+            post_thread(roster, index);
+        struct fw_loss_message loss = {.dropped = slot->dropped - thread->dropped};
+        loss.damaged = !fw_ring_drain(slot, roster->shared->rings[index], &thread->tail,
+                                      post_record, &(struct draining){roster, thread});
+        thread->dropped += loss.dropped;
+        if (loss.dropped || loss.damaged)
+            post(roster, thread, FW_MESSAGE_LOSS, &loss, sizeof loss);
+    }
+    if (!ended && image->gone && !image->foreign) {
+        post_open_call(roster, index, now_ns);
+        ended = true;
+    }
+    if (ended)
+        forget_thread(roster, index);
+}
+
+void fw_roster_drain(struct fw_roster *roster, int64_t now_ns)
+{
+    uint32_t used = roster->shared->slots_used;
+    if (used > roster->slots_used)
+        roster->slots_used = used < FW_SHARED_THREADS ? used : FW_SHARED_THREADS;
+    for (uint32_t index = 0; index < roster->slots_used; index++) {
+        uint32_t state = roster->shared->slots[index].state;
+        if (!roster->threads[index].known && (state == FW_SLOT_LIVE || state == FW_SLOT_ENDED))
+            meet_thread(roster, index, now_ns);
+    }
+    FW_EACH (image, roster->images) {
+        if (image->announced && now_ns >= image->next_maps_ns)
+            post_maps(roster, image, now_ns);
+    }
+    for (uint32_t index = 0; index < roster->slots_used; index++) {
+        if (roster->threads[index].known)
+            drain_thread(roster, index, now_ns);
+    }
+}
+
+void fw_roster_sweep(struct fw_roster *roster, int64_t now_ns)
+{
+    roster->sweeps++;
+    FW_EACH (image, roster->images) {
+        if (!image->foreign && !fw_proc_thread_exists(image->pid, image->pid))
+            image->gone = true;
+    }
+    for (uint32_t index = 0; index < roster->slots_used; index++) {
+        const struct fw_roster_thread *thread = &roster->threads[index];
+        if (thread->announced && (now_ns - thread->seen_ns < youth_ns ||
+                                  (roster->sweeps + index) % SWEEPS_PER_NAME == 0))
+            rename_thread(roster, index, thread->watchable);
+    }
+}
+
+void fw_roster_report_open_calls(struct fw_roster *roster, int64_t now_ns)
+{
+    for (uint32_t index = 0; index < roster->slots_used; index++)
+        post_open_call(roster, index, now_ns);
+}
+
+void fw_roster_release(struct fw_roster *roster)
+{
+    fw_buffer_release(&roster->messages);
+    FW_RELEASE(roster->images);
+}

@@ -1,0 +1,45 @@
+/* roster.h: the program's live threads, and the draining of their rings into messages. */
+#ifndef FW_RECORD_ROSTER_H
+#define FW_RECORD_ROSTER_H
+
+#include "base/array.h"
+#include "record/messages.h"
+
+/* A program as one process runs it. */
+struct fw_roster_image {
+    uint32_t image, threads;
+    int32_t pid;
+    bool foreign;
+    bool announced; /* It has sent a record, so it draws. */
+    bool gone;
+    int64_t announced_ns, next_maps_ns;
+};
+
+/* What a slot held when it was first seen. */
+struct fw_roster_thread {
+    bool known, announced;
+    bool watchable; /* Its ids are good in this process's /proc. */
+    bool native;    /* It has this program's word size. */
+    int32_t pid, tid;
+    uint32_t image, tail, dropped;
+    char name[16];
+    int64_t seen_ns, looked_ns;
+};
+
+/* Start from {shared}. */
+struct fw_roster {
+    struct fw_shared *shared;
+    struct fw_buffer messages;
+    FW_ARRAY(struct fw_roster_image) images;
+    struct fw_roster_thread threads[FW_SHARED_THREADS];
+    uint32_t slots_used, sweeps;
+};
+
+void fw_roster_drain(struct fw_roster *roster, int64_t now_ns);
+/* Finds the threads that died without a word, and new names and libraries. A few times a second. */
+void fw_roster_sweep(struct fw_roster *roster, int64_t now_ns);
+/* For the end of a capture. */
+void fw_roster_report_open_calls(struct fw_roster *roster, int64_t now_ns);
+void fw_roster_release(struct fw_roster *roster);
+
+#endif

@@ -1,0 +1,35 @@
+/* session.h: the captures of one run, and the processes that fill them. */
+#ifndef FW_RECORD_SESSION_H
+#define FW_RECORD_SESSION_H
+
+#include "record/capture_file.h"
+#include "record/collector.h"
+#include "record/record.h"
+#include "record/recorded.h"
+
+struct fw_session {
+    const struct fw_record_options *options;
+    struct fw_record_result *result;
+    struct fw_shared *shared;
+    struct fw_collector *collector;
+    int64_t launched_ns;
+    struct fw_capture_names names;
+    struct fw_capture_file file; /* Opened ahead, so that a bad path stops the run early. */
+
+    struct fw_buffer messages;
+    FW_ARRAY(struct fw_recorded *) processes; /* Those that draw and are still running. */
+
+    /* The capture in progress. */
+    struct fw_fwy_writer *writer;
+    int64_t started_ns, flushed_ns, presents;
+    bool has_process, failed;
+};
+
+/* `start_ns` is the moment that the capture calls 0 s. */
+void fw_session_start_capture(struct fw_session *session, int64_t start_ns);
+void fw_session_stop_capture(struct fw_session *session);
+/* Reads what the collector has gathered, and saves it twice a second. */
+void fw_session_pump(struct fw_session *session);
+void fw_session_release(struct fw_session *session);
+
+#endif

@@ -1,0 +1,25 @@
+/* shared.h: the recorder's side of the memory that it shares with the probe. The program can write
+ * anywhere in it, so nothing read from it is trusted. */
+#ifndef FW_RECORD_SHARED_H
+#define FW_RECORD_SHARED_H
+
+#include "base/error.h"
+#include "base/intern.h"
+#include "probe/protocol.h"
+
+struct fw_shared_memory {
+    struct fw_shared *shared;
+    char address[40]; /* For FW_SHARED_VARIABLE. */
+};
+
+/* Only this user can attach it, and it is gone once the last process has, however that ends. The
+ * calling thread must live until fw_shared_close. `frame_on` may be NULL. */
+bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struct fw_error *err);
+void fw_shared_close(struct fw_shared_memory *memory);
+
+/* Whether CPU-time timers leave sleeps alone on this kernel. */
+bool fw_kernel_can_sample(void);
+
+fw_str fw_shared_name(const struct fw_shared *shared, fw_name name, struct fw_strings *strings);
+
+#endif

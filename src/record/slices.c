@@ -1,0 +1,75 @@
+#include "record/slices.h"
+
+/* A stretch without waits that is at least this long gets a slice of its own. */
+static const int64_t busy_min_ns = FW_NS_PER_MS;
+
+static int64_t growth(int64_t before, int64_t after, int64_t limit)
+{
+    return before < 0 || after < before ? 0 : fw_min_i64(after - before, limit);
+}
+
+static struct fw_slice whole_slice(const struct fw_usage_record *before,
+                                   const struct fw_usage_record *after)
+{
+    int64_t length_ns = after->time_ns - before->time_ns;
+    int64_t run_ns = growth(before->run_ns, after->run_ns, length_ns);
+    struct fw_slice slice = {
+        .start_ns = before->time_ns,
+        .end_ns = after->time_ns,
+        .run_ns = run_ns,
+        .ready_ns = growth(before->ready_ns, after->ready_ns, length_ns - run_ns),
+        .system_ns = growth(before->system_ns, after->system_ns, run_ns),
+        .minor_faults = (int32_t)growth(before->minor_faults, after->minor_faults, INT32_MAX),
+        .major_faults = (int32_t)growth(before->major_faults, after->major_faults, INT32_MAX),
+    };
+    /* A thread that never slept wanted a core throughout. This also sees the time taken by a
+     * hypervisor or a CPU quota, which the kernel's own figure leaves out. */
+    if (after->sleeps == before->sleeps)
+        slice.ready_ns = length_ns - run_ns;
+    else if (before->ready_ns < 0 || after->ready_ns < 0)
+        slice.ready_ns = -1;
+    return slice;
+}
+
+/* Moves the time from `busy_since_ns` on into a slice of its own. Before it, the thread can only
+ * have run while it was not in a wait. */
+static struct fw_slice split_off_busy(struct fw_slice *early, int64_t busy_since_ns,
+                                      int64_t waited_ns)
+{
+    struct fw_slice busy = *early;
+    int64_t early_ns = busy_since_ns - early->start_ns, busy_ns = busy.end_ns - busy_since_ns;
+    int64_t early_awake_ns = fw_max_i64(0, early_ns - waited_ns);
+    double share = (double)busy_ns / (double)(busy_ns + early_awake_ns);
+
+    busy.start_ns = early->end_ns = busy_since_ns;
+    busy.run_ns = fw_min_i64(busy_ns, fw_max_i64(early->run_ns - early_awake_ns, 0));
+    if (busy.ready_ns > 0)
+        busy.ready_ns = fw_min_i64(busy.ready_ns, busy_ns - busy.run_ns);
+    busy.system_ns = fw_min_i64(busy.run_ns, (int64_t)((double)busy.system_ns * share));
+    busy.minor_faults = (int32_t)(busy.minor_faults * share);
+
+    early->run_ns = fw_min_i64(early->run_ns - busy.run_ns, early_ns);
+    if (early->ready_ns > 0)
+        early->ready_ns = fw_min_i64(early->ready_ns - busy.ready_ns, early_ns - early->run_ns);
+    early->system_ns = fw_min_i64(early->system_ns - busy.system_ns, early->run_ns);
+    early->minor_faults -= busy.minor_faults;
+    early->major_faults = 0;
+    return busy;
+}
+
+void fw_add_slices(struct fw_timeline *timeline, uint32_t thread,
+                   const struct fw_usage_record *before, const struct fw_usage_record *after)
+{
+    if (before->time_ns <= 0 || after->time_ns <= before->time_ns)
+        return;
+    struct fw_slice slice = whole_slice(before, after);
+    slice.thread = thread;
+    if (after->busy_since_ns > slice.start_ns + busy_min_ns &&
+        after->busy_since_ns < slice.end_ns - busy_min_ns) {
+        int64_t waited_ns = growth(before->waited_ns, after->waited_ns, FW_MAX_TIME_NS);
+        struct fw_slice busy = split_off_busy(&slice, after->busy_since_ns, waited_ns);
+        FW_PUSH(timeline->slices, slice);
+        slice = busy;
+    }
+    FW_PUSH(timeline->slices, slice);
+}

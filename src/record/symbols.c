@@ -1,0 +1,313 @@
+#include "record/symbols.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "calls/calls.h"
+#include "os/path.h"
+#include "record/names.h"
+
+enum {
+    MAX_SCOPE_DEPTH = 256
+};
+
+static const char system_sources[] = "/usr/include/* /usr/lib/* /usr/lib64/* /usr/bin/../* "
+                                     "/usr/local/include/* */include/c++/* /rustc/*";
+static const char system_functions[] = "_start std::* __gnu_cxx::* __gthread* __libc_*";
+
+struct range {
+    uint64_t start, end;
+    size_t item;
+};
+typedef FW_ARRAY(struct range) range_list;
+
+struct unit {
+    Dwarf_Die lines, entries; /* They differ where the entries are in a .dwo file. */
+    bool indexed;
+    range_list function_ranges;
+    FW_ARRAY(Dwarf_Die) functions;
+};
+
+/* libdw searches symbols one by one, and needs an address table that Clang does not write. */
+struct fw_symbols {
+    range_list symbol_ranges, unit_ranges;
+    FW_ARRAY(struct unit) units;
+    Dwarf_Addr bias;
+    struct fw_map name_by_entry;
+};
+
+static int compare_ranges(const void *a, const void *b)
+{
+    return FW_COMPARE(((const struct range *)a)->start, ((const struct range *)b)->start);
+}
+
+static const struct range *find_range(const range_list *ranges, uint64_t address)
+{
+    size_t low = 0, high = ranges->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (ranges->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Of several names for one place, the first. */
+    while (low > 1 && ranges->items[low - 2].start == ranges->items[low - 1].start &&
+           address < ranges->items[low - 2].end)
+        low--;
+    return low && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
+}
+
+static bool add_ranges(range_list *ranges, Dwarf_Die *entry, size_t item)
+{
+    size_t before = ranges->count;
+    Dwarf_Addr base, start, end;
+    /* Code that the linker threw away is left at address 0. */
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+        if (start > 1 && start < end)
+            FW_PUSH(*ranges, (struct range){start, end, item});
+    }
+    return ranges->count > before;
+}
+
+static void load_symbol_table(struct fw_symbols *symbols, Dwfl_Module *handle)
+{
+    int count = dwfl_module_getsymtab(handle);
+    /* Names such as memcpy come before aliases such as __memcpy. */
+    for (int underscored = 0; underscored < 2; underscored++) {
+        for (int i = 1; i < count; i++) {
+            GElf_Sym symbol;
+            GElf_Addr address;
+            GElf_Word section;
+            const char *name =
+                dwfl_module_getsym_info(handle, i, &symbol, &address, &section, NULL, NULL);
+            if (name && (name[0] == '_') == underscored && section != SHN_UNDEF && symbol.st_size &&
+                GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+                FW_PUSH(symbols->symbol_ranges,
+                        (struct range){address, address + symbol.st_size, (size_t)i});
+        }
+    }
+    FW_SORT(symbols->symbol_ranges, compare_ranges);
+}
+
+static void load_units(struct fw_symbols *symbols, Dwfl_Module *handle)
+{
+    Dwarf *dwarf = dwfl_module_getdwarf(handle, &symbols->bias);
+    Dwarf_CU *next = NULL;
+    struct unit unit = {0};
+    uint8_t type;
+    while (dwarf &&
+           dwarf_get_units(dwarf, next, &next, NULL, &type, &unit.lines, &unit.entries) == 0) {
+        if (type != DW_UT_skeleton || !unit.entries.addr)
+            unit.entries = unit.lines;
+        if (unit.lines.addr && add_ranges(&symbols->unit_ranges, &unit.lines, symbols->units.count))
+            FW_PUSH(symbols->units, unit);
+    }
+    FW_SORT(symbols->unit_ranges, compare_ranges);
+}
+
+/* Functions may be defined inside namespaces, classes and other functions. */
+static void index_functions(struct unit *unit, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die entry;
+    if (depth == MAX_SCOPE_DEPTH || dwarf_child(parent, &entry) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(&unit->function_ranges, &entry, unit->functions.count))
+            FW_PUSH(unit->functions, entry);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_lexical_block ||
+            tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_module)
+            index_functions(unit, &entry, depth + 1);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+static Dwarf_Die *function_at(struct unit *unit, uint64_t address)
+{
+    if (!unit->indexed) {
+        index_functions(unit, &unit->entries, 0);
+        FW_SORT(unit->function_ranges, compare_ranges);
+        unit->indexed = true;
+    }
+    const struct range *range = find_range(&unit->function_ranges, address);
+    return range ? &unit->functions.items[range->item] : NULL;
+}
+
+/* Moves `scope` to the function inlined in it at the address. */
+static bool enter_inlined(Dwarf_Die *scope, uint64_t address, int depth)
+{
+    Dwarf_Die entry;
+    if (depth == MAX_SCOPE_DEPTH || dwarf_child(scope, &entry) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&entry);
+        Dwarf_Die inner = entry;
+        /* A block need not state its addresses. */
+        if (tag == DW_TAG_inlined_subroutine
+                ? dwarf_haspc(&entry, address) > 0
+                : tag == DW_TAG_lexical_block && enter_inlined(&inner, address, depth + 1)) {
+            *scope = inner;
+            return true;
+        }
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+    return false;
+}
+
+static const char *text_attribute(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &value);
+    return value;
+}
+
+static Dwarf_Die declaration_of(Dwarf_Die entry)
+{
+    Dwarf_Attribute link;
+    for (int step = 0; step < 8; step++) {
+        if (!dwarf_attr(&entry, DW_AT_abstract_origin, &link) &&
+            !dwarf_attr(&entry, DW_AT_specification, &link))
+            break;
+        Dwarf_Die target;
+        if (!dwarf_formref_die(&link, &target))
+            break;
+        entry = target;
+    }
+    return entry;
+}
+
+/* For a C++ function that has no mangled name, because it is local to its file. */
+static void append_scopes(struct fw_buffer *name, Dwarf_Die *declaration)
+{
+    Dwarf_Die *scopes = NULL;
+    int count = dwarf_getscopes_die(declaration, &scopes);
+    for (int i = count - 2; i > 0; i--) {
+        const char *part = text_attribute(&scopes[i], DW_AT_name);
+        int tag = dwarf_tag(&scopes[i]);
+        if (!part && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type))
+            part = "{lambda}";
+        if (part)
+            fw_buffer_printf(name, "%s::", part);
+    }
+    free(scopes);
+}
+
+static fw_str function_name(struct fw_symbols *symbols, struct unit *unit, Dwarf_Die *function,
+                            struct fw_strings *strings)
+{
+    Dwarf_Die declaration = declaration_of(*function);
+    int64_t *known = fw_map_slot(&symbols->name_by_entry, (uintptr_t)declaration.addr);
+    if (*known)
+        return (fw_str)*known;
+    const char *mangled = text_attribute(function, DW_AT_linkage_name);
+    const char *plain = text_attribute(function, DW_AT_name);
+    struct fw_buffer name = {0};
+    if (!(mangled && fw_demangle(mangled, &name)) && plain) {
+        int language = dwarf_srclang(&unit->entries);
+        if (language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11)
+            append_scopes(&name, &declaration);
+        fw_buffer_puts(&name, plain);
+        fw_shorten_templates(&name);
+    }
+    *known = fw_intern_text(strings, fw_buffer_text(&name));
+    fw_buffer_release(&name);
+    return (fw_str)*known;
+}
+
+static fw_str symbol_name(const struct fw_module *module, uint64_t address,
+                          struct fw_strings *strings)
+{
+    const struct range *range = find_range(&module->symbols->symbol_ranges, address);
+    GElf_Sym symbol;
+    GElf_Addr start;
+    const char *text = range ? dwfl_module_getsym_info(module->handle, (int)range->item, &symbol,
+                                                       &start, NULL, NULL, NULL)
+                             : NULL;
+    if (!text)
+        return 0;
+    struct fw_buffer name = {0};
+    /* Compilers add suffixes such as .cold and .isra.0, and linkers @VERSION. */
+    if (!fw_demangle(text, &name))
+        fw_buffer_append(&name, text, strcspn(text, ".@"));
+    fw_str id = fw_intern_text(strings, fw_buffer_text(&name));
+    fw_buffer_release(&name);
+    return id;
+}
+
+static void push_frame(fw_frame_list *frames, struct fw_stack_frame frame, struct unit *unit,
+                       const char *file, struct fw_strings *strings)
+{
+    if (file && frame.line) {
+        struct fw_buffer path = {0};
+        fw_source_path(text_attribute(&unit->lines, DW_AT_comp_dir), file, &path);
+        frame.file = fw_intern_text(strings, fw_buffer_text(&path));
+        fw_buffer_release(&path);
+    }
+    frame.line = frame.file ? frame.line : 0;
+    if (frame.origin == FW_CODE_USER &&
+        ((file && fw_name_matches(system_sources, file)) ||
+         (frame.function && fw_name_matches(system_functions, fw_string(strings, frame.function)))))
+        frame.origin = FW_CODE_SYSTEM;
+    FW_PUSH(*frames, frame);
+}
+
+void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_strings *strings,
+                         fw_frame_list *frames)
+{
+    if (!module->symbols) {
+        module->symbols = fw_alloc(1, sizeof *module->symbols);
+        load_symbol_table(module->symbols, module->handle);
+        if (module->origin == FW_CODE_USER)
+            load_units(module->symbols, module->handle);
+    }
+    struct fw_symbols *symbols = module->symbols;
+    struct fw_stack_frame frame = {.module = fw_intern_text(strings, fw_path_name(module->path)),
+                                   .origin = module->origin};
+    uint64_t local = address - symbols->bias;
+    const struct range *range = find_range(&symbols->unit_ranges, local);
+    struct unit *unit = range ? &symbols->units.items[range->item] : NULL;
+    Dwarf_Die *function = unit ? function_at(unit, local) : NULL;
+    if (function) {
+        Dwarf_Die scope = *function;
+        Dwarf_Files *files = NULL;
+        dwarf_getsrcfiles(&unit->entries, &files, NULL);
+        frame.function = function_name(symbols, unit, &scope, strings);
+        for (int depth = 0; depth < MAX_SCOPE_DEPTH && enter_inlined(&scope, local, 0); depth++) {
+            frame.line = (uint32_t)number_attribute(&scope, DW_AT_call_line);
+            push_frame(frames, frame, unit,
+                       dwarf_filesrc(files, number_attribute(&scope, DW_AT_call_file), NULL, NULL),
+                       strings);
+            frame.function = function_name(symbols, unit, &scope, strings);
+        }
+    }
+    if (!frame.function)
+        frame.function = symbol_name(module, address, strings);
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, local) : NULL;
+    int number = 0;
+    dwarf_lineno(line, &number);
+    frame.line = (uint32_t)number;
+    push_frame(frames, frame, unit, line ? dwarf_linesrc(line, NULL, NULL) : NULL, strings);
+}
+
+void fw_symbols_free(struct fw_symbols *symbols)
+{
+    if (!symbols)
+        return;
+    FW_EACH (unit, symbols->units) {
+        FW_RELEASE(unit->function_ranges);
+        FW_RELEASE(unit->functions);
+    }
+    FW_RELEASE(symbols->units);
+    FW_RELEASE(symbols->symbol_ranges);
+    FW_RELEASE(symbols->unit_ranges);
+    fw_map_release(&symbols->name_by_entry);
+    free(symbols);
+}

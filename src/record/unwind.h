@@ -1,0 +1,30 @@
+/* unwind.h: turns copies of one process's stacks into stacks of the model. */
+#ifndef FW_RECORD_UNWIND_H
+#define FW_RECORD_UNWIND_H
+
+#include "model/capture.h"
+#include "probe/protocol.h"
+
+struct fw_unwinder;
+
+enum fw_stack_source {
+    FW_STACK_OF_CALL,   /* Taken inside the probe; the same ones come again and again. */
+    FW_STACK_OF_SAMPLE, /* Taken at any instruction. The frame pointer may be unknown, as 0. */
+};
+
+/* Borrows the capture. A `pid` of 0 is a process that cannot be looked at. */
+struct fw_unwinder *fw_unwinder_new(struct fw_capture *capture, int32_t pid, uint32_t word_bytes);
+void fw_unwinder_free(struct fw_unwinder *unwinder);
+
+/* Takes the text of /proc/PID/maps. Libraries that have been unloaded stay known until another
+ * takes their place, since stacks arrive late. */
+void fw_unwinder_add_maps(struct fw_unwinder *unwinder, const char *text);
+
+/* `size` bytes of the stack follow `copy`. The probe's own frames are left out. */
+fw_stack fw_unwind(struct fw_unwinder *unwinder, const struct fw_stack_copy *copy, size_t size,
+                   enum fw_stack_source source);
+
+/* Whose code is at the address; the system's if that is unknown. */
+enum fw_frame_origin fw_unwinder_origin(struct fw_unwinder *unwinder, uint64_t address);
+
+#endif

@@ -1,0 +1,12 @@
+/* watcher.h: samples threads that are blocked in something that the probe does not wrap, such as
+ * a page fault, a direct system call or a call inside the C library. It never disturbs them. */
+#ifndef FW_RECORD_WATCHER_H
+#define FW_RECORD_WATCHER_H
+
+#include "record/roster.h"
+
+/* Call every millisecond or so. Looks at every thread of a process whose frame is late, and
+ * otherwise only now and then at those that present. */
+void fw_watch_blocked_threads(struct fw_roster *roster, int64_t now_ns);
+
+#endif
