@@ -1,0 +1,107 @@
+/* The bound of captures that repeat one frame. */
+#include <string.h>
+
+#include "support/scene.h"
+
+/* Frames vary by up to a tenth, as they do where nothing paces them. */
+static double uneven(double ms, int frame)
+{
+    return ms * (1 + 0.1 * sin(frame / 23.0));
+}
+
+static void expect_bound(const char *kind, const char *words)
+{
+    struct fw_bound bound = scene_explain()->bound;
+    assert_string_equal(fw_bound_name(bound.kind), kind);
+    if (!strstr(bound.reason, words))
+        fail_msg("\"%s\" lacks \"%s\"", bound.reason, words);
+}
+
+static void waiting_for_a_worker_is_cpu_bound_in_the_workers_function(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 0; frame < 300; frame++) {
+        double ms = uneven(13, frame);
+        scene_run(WORKER, 0, ms - 1, "worker/simulate_cloth");
+        scene_wait(MAIN, 0, ms - 1, "pthread_cond_wait", WORKER);
+        scene_gpu(1, 3, "scene");
+        scene_present(ms, 0.5);
+    }
+    expect_bound("cpu", "Hottest: simulate_cloth");
+}
+
+static void long_presents(double gpu_share, bool at_refresh)
+{
+    scene_begin();
+    for (int frame = 0; frame < 300; frame++) {
+        double ms = at_refresh ? 1000.0 / 60 : uneven(23, frame);
+        scene_run(MAIN, 0, 3, "main/update");
+        scene_gpu(1, 1 + ms * gpu_share, "scene");
+        scene_present(ms, ms - 3);
+    }
+}
+
+static void a_long_present_is_explained_by_the_gpu_or_the_display(void **state)
+{
+    (void)state;
+    long_presents(0.98, false);
+    expect_bound("gpu", "Present is long because it waits for the GPU");
+    long_presents(0.2, true);
+    expect_bound("capped", "60 fps");
+    long_presents(0.2, false);
+    expect_bound("not-gpu", "compositor");
+}
+
+static void frames_with(const char *call, double call_ms, double work_ms)
+{
+    scene_begin();
+    for (int frame = 0; frame < 300; frame++) {
+        double ms = uneven(work_ms, frame);
+        scene_run(MAIN, 0, ms, "main/update");
+        scene_call(MAIN, ms, ms + call_ms, call, "main/end_frame");
+        scene_gpu(1, 2, "scene");
+        scene_present(ms + call_ms + 0.2, 0.2);
+    }
+}
+
+static void a_long_sleep_is_a_limiter_and_a_short_one_is_not(void **state)
+{
+    (void)state;
+    frames_with("nanosleep", 20, 3);
+    expect_bound("capped", "nanosleep");
+    frames_with("nanosleep", 2, 20);
+    expect_bound("cpu", "update");
+}
+
+static void file_calls_bound_a_frame_that_they_fill(void **state)
+{
+    (void)state;
+    frames_with("fsync", 20, 3);
+    expect_bound("io", "fsync");
+}
+
+static void two_busy_sides_are_balanced(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 0; frame < 300; frame++) {
+        double ms = uneven(23, frame);
+        scene_run(MAIN, 0, 0.95 * ms, "main/update");
+        scene_gpu(1, 1 + 0.9 * ms, "scene");
+        scene_present(ms, 0.05 * ms);
+    }
+    expect_bound("balanced", "90%");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(waiting_for_a_worker_is_cpu_bound_in_the_workers_function),
+        cmocka_unit_test(a_long_present_is_explained_by_the_gpu_or_the_display),
+        cmocka_unit_test(a_long_sleep_is_a_limiter_and_a_short_one_is_not),
+        cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
+        cmocka_unit_test(two_busy_sides_are_balanced),
+    };
+    return cmocka_run_group_tests(tests, NULL, scene_end);
+}

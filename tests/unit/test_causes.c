@@ -1,0 +1,390 @@
+/* Each rule of the search for a cause, with its near miss, on captures whose every time is known.
+ */
+#include <string.h>
+
+#include "support/scene.h"
+
+static void usual_frame(void)
+{
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_wait(WORKER, -1, 4, "pthread_cond_wait", MAIN);
+    scene_run(WORKER, 4, 9, "worker/job/animate");
+    scene_wait(MAIN, 4, 9, "pthread_cond_wait", WORKER);
+    scene_gpu(1, 3, "scene");
+    scene_present(10, 1);
+}
+
+/* The cause of the one slow frame, which is number 21. */
+static const struct fw_cause *cause_among(void (*usual)(void), void (*slow)(void))
+{
+    scene_begin();
+    for (int frame = 1; frame <= 40; frame++)
+        (frame == 21 ? slow : usual)();
+    const struct fw_explanation *explanation = scene_explain();
+    assert_int_equal(explanation->causes.stutters.count, 1);
+    return &explanation->causes.stutters.items[0].cause;
+}
+
+static const struct fw_cause *cause_of(void (*slow)(void))
+{
+    return cause_among(usual_frame, slow);
+}
+
+static void expect(const struct fw_cause *cause, const char *kind, uint32_t thread,
+                   const char *function)
+{
+    assert_string_equal(fw_cause_name(cause->kind), kind);
+    assert_int_equal(cause->thread, thread);
+    assert_string_equal(cause->site.function ? cause->site.function : "", function);
+}
+
+/* A usual frame that begins with 30 ms of something else on the main thread. */
+static void rest_of_frame(void)
+{
+    scene_run(MAIN, 30, 34, "main/update");
+    scene_wait(WORKER, -1, 34, "pthread_cond_wait", MAIN);
+    scene_run(WORKER, 34, 39, "worker/job/animate");
+    scene_wait(MAIN, 34, 39, "pthread_cond_wait", WORKER);
+    scene_gpu(31, 33, "scene");
+    scene_present(40, 1);
+}
+
+/* A frame in which the main thread waits 30 ms longer for `waker`. */
+static void long_wait(uint32_t waker)
+{
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_wait(MAIN, 4, 39, "pthread_cond_wait", waker);
+    scene_gpu(1, 3, "scene");
+    scene_present(40, 1);
+}
+
+static void worker_compiles(void)
+{
+    scene_wait(WORKER, -1, 4, "pthread_cond_wait", MAIN);
+    scene_run(WORKER, 4, 9, "worker/job/animate");
+    scene_call(WORKER, 9, 39, "vkCreateGraphicsPipelines", "worker/job/load_material");
+}
+
+static void compile_beside_a_longer_bystander(void)
+{
+    worker_compiles();
+    scene_run(LOADER, 0, 38.9, "loader/decompress");
+    long_wait(WORKER);
+}
+
+static void a_wait_is_followed_to_its_waker_and_not_to_a_bystander(void **state)
+{
+    (void)state;
+    const struct fw_cause *cause = cause_of(compile_beside_a_longer_bystander);
+    expect(cause, "compile", WORKER, "load_material");
+    assert_float_equal(cause->ms, 30, 1e-6);
+    assert_int_equal(cause->chain_length, 1);
+    assert_string_equal(cause->chain[0].wait, "pthread_cond_wait");
+}
+
+static void long_job_then_a_short_one(void)
+{
+    scene_wait(OTHER_WORKER, -200, 4, "pthread_cond_wait", MAIN);
+    scene_run(OTHER_WORKER, 4, 35, "worker/job/rebuild_navmesh");
+    scene_wait(OTHER_WORKER, 35, 200, "pthread_cond_wait", MAIN);
+    scene_wait(WORKER, -1, 35.5, "pthread_cond_wait", FW_NO_THREAD);
+    scene_run(WORKER, 35.5, 39, "worker/job/animate");
+    long_wait(WORKER);
+}
+
+static void the_long_job_is_blamed_though_another_worker_ends_the_wait(void **state)
+{
+    (void)state;
+    expect(cause_of(long_job_then_a_short_one), "cpu", OTHER_WORKER, "rebuild_navmesh");
+}
+
+static void timeout_beside_a_bystander(void)
+{
+    scene_run(LOADER, 0, 25, "loader/decompress");
+    scene_wait(WORKER, -1, 39, "pthread_cond_wait", MAIN);
+    long_wait(FW_NO_THREAD);
+}
+
+static void work_that_ends_long_before_the_wait_is_not_blamed(void **state)
+{
+    (void)state;
+    expect(cause_of(timeout_beside_a_bystander), "lock", MAIN, "");
+}
+
+static void spin_then_sleep(void)
+{
+    worker_compiles();
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_run(MAIN, 4, 28, "main/join_jobs");
+    scene_wait(MAIN, 28, 39, "pthread_cond_wait", WORKER);
+    scene_gpu(1, 3, "scene");
+    scene_present(40, 1);
+}
+
+static void a_spin_before_a_wait_is_part_of_the_wait(void **state)
+{
+    (void)state;
+    expect(cause_of(spin_then_sleep), "compile", WORKER, "load_material");
+}
+
+static void own_work(void)
+{
+    scene_run(MAIN, 0, 30, "main/update/think/plan_route");
+    rest_of_frame();
+}
+
+static void own_work_names_the_deepest_function_that_grew(void **state)
+{
+    (void)state;
+    const struct fw_cause *cause = cause_of(own_work);
+    expect(cause, "cpu", MAIN, "plan_route");
+    assert_float_equal(cause->ms, 30, 1);
+    assert_int_equal(cause->chain_length, 0);
+}
+
+static void little_work_and_no_core(void)
+{
+    scene_run(MAIN, 0, 2, "main/update/think");
+    scene_ready(MAIN, 2, 30);
+    rest_of_frame();
+}
+
+static void much_work_and_no_core(void)
+{
+    scene_run(MAIN, 0, 12, "main/update/think");
+    scene_ready(MAIN, 12, 30);
+    rest_of_frame();
+}
+
+static void preemption_excuses_only_work_that_is_no_stutter_by_itself(void **state)
+{
+    (void)state;
+    expect(cause_of(little_work_and_no_core), "preempted", MAIN, "");
+    expect(cause_of(much_work_and_no_core), "cpu", MAIN, "think");
+}
+
+static void a_paused_process_is_unexplained(void **state)
+{
+    (void)state;
+    expect(cause_of(rest_of_frame), "unexplained", FW_NO_THREAD, "");
+}
+
+static void three_equal_parts(void)
+{
+    scene_call(MAIN, 0, 10, "fsync", "main/save");
+    scene_call(MAIN, 10, 20, "glTexImage2D", "main/stream");
+    scene_call(MAIN, 20, 30, "nanosleep", "main/nap");
+    rest_of_frame();
+}
+
+static void nothing_with_half_of_the_excess_is_unexplained(void **state)
+{
+    (void)state;
+    expect(cause_of(three_equal_parts), "unexplained", FW_NO_THREAD, "");
+}
+
+static void many_faults(void)
+{
+    scene_run(MAIN, 0, 30, "main/grow_world");
+    scene_last_slice()->minor_faults = 20000;
+    rest_of_frame();
+}
+
+static void few_faults(void)
+{
+    scene_run(MAIN, 0, 30, "main/grow_world");
+    scene_last_slice()->minor_faults = 200;
+    rest_of_frame();
+}
+
+static void page_faults_are_blamed_only_when_enough_to_fill_the_time(void **state)
+{
+    (void)state;
+    expect(cause_of(many_faults), "page-fault", MAIN, "grow_world");
+    expect(cause_of(few_faults), "cpu", MAIN, "grow_world");
+}
+
+static void holder_writes(void)
+{
+    scene_call(LOADER, -2, 30, "fsync", "loader/save_game");
+    scene_wait(MAIN, 0, 30, "pthread_mutex_lock", LOADER);
+    rest_of_frame();
+}
+
+static void contention(void)
+{
+    for (int ms = 0; ms < 30; ms++)
+        scene_wait(MAIN, ms, ms + 0.9, "pthread_mutex_lock", LOADER);
+    scene_run(LOADER, 0, 30, "loader/allocate");
+    rest_of_frame();
+}
+
+static void one_long_lock_is_its_holders_fault_and_many_short_ones_are_contention(void **state)
+{
+    (void)state;
+    expect(cause_of(holder_writes), "io", LOADER, "save_game");
+    expect(cause_of(contention), "lock", MAIN, "");
+}
+
+static void lock_inside_a_call(void)
+{
+    scene_call(MAIN, 0, 30, "vkAllocateMemory", "main/stream");
+    scene_wait(MAIN, 1, 29, "pthread_mutex_lock", LOADER);
+    rest_of_frame();
+}
+
+static void a_lock_inside_a_call_belongs_to_the_call(void **state)
+{
+    (void)state;
+    expect(cause_of(lock_inside_a_call), "allocate", MAIN, "stream");
+}
+
+static void fenced_frame(double frame_ms, double gpu_ms)
+{
+    scene_run(MAIN, 0, 2, "main/update");
+    scene_call(MAIN, 2, frame_ms - 1, "vkWaitForFences", "main/begin_frame");
+    scene_gpu(20, 21, "shadows");
+    scene_gpu(21, 20 + gpu_ms, "lighting");
+    scene_present(frame_ms, 1);
+}
+
+static const struct fw_cause *cause_with_gpu_spike(double spike_ms)
+{
+    scene_begin();
+    for (int frame = 1; frame <= 40; frame++)
+        fenced_frame(frame == 21 ? 40 : 10, frame == 19 ? spike_ms : 9);
+    return &scene_explain()->causes.stutters.items[0].cause;
+}
+
+static void a_routine_fence_wait_is_traced_to_the_frame_that_submitted_the_work(void **state)
+{
+    (void)state;
+    const struct fw_cause *cause = cause_with_gpu_spike(39);
+    expect(cause, "gpu-work", FW_NO_THREAD, "");
+    assert_string_equal(cause->name, "lighting");
+    assert_int_equal(fw_frame_number(&scene_capture()->frames, cause->frame), 19);
+    expect(cause_with_gpu_spike(12), "gpu-wait", MAIN, "begin_frame");
+}
+
+static void idle_wait(void)
+{
+    scene_call(MAIN, 0, 30, "vkDeviceWaitIdle", "main/take_screenshot");
+    scene_gpu(0, 29, "resolve");
+    rest_of_frame();
+}
+
+static void a_wait_that_usual_frames_lack_is_the_cause_itself(void **state)
+{
+    (void)state;
+    expect(cause_of(idle_wait), "gpu-wait", MAIN, "take_screenshot");
+}
+
+static void tight_vsync_frame(void)
+{
+    scene_run(MAIN, 0, 14, "main/update");
+    scene_gpu(1, 3, "scene");
+    scene_present(16.667, 2.667);
+}
+
+static void overrun_by_a_little(void)
+{
+    scene_run(MAIN, 0, 14, "main/update");
+    scene_run(MAIN, 14, 18, "main/spawn");
+    scene_gpu(1, 3, "scene");
+    scene_present(33.333, 15.333);
+}
+
+static void late_display(void)
+{
+    scene_run(MAIN, 0, 14, "main/update");
+    scene_gpu(1, 3, "scene");
+    scene_present(33.333, 19.333);
+}
+
+static void a_missed_refresh_is_the_fault_of_the_work_that_overran(void **state)
+{
+    (void)state;
+    expect(cause_among(tight_vsync_frame, overrun_by_a_little), "cpu", MAIN, "spawn");
+    expect(cause_among(tight_vsync_frame, late_display), "present", MAIN, "main");
+}
+
+static void zoned_frame(double before_ms, double physics_ms)
+{
+    double frame_ms = before_ms + physics_ms + 5;
+    scene_zone(MAIN, 0, frame_ms, "Frame");
+    scene_zone(MAIN, before_ms, before_ms + physics_ms + 1, "Update");
+    scene_zone(MAIN, before_ms, before_ms + physics_ms, "Physics");
+    scene_present(frame_ms, 1);
+}
+
+static void usual_zones(void)
+{
+    zoned_frame(0, 5);
+}
+
+static void long_physics(void)
+{
+    zoned_frame(0, 35);
+}
+
+static void gap_between_zones(void)
+{
+    zoned_frame(30, 5);
+}
+
+static void the_deepest_zone_is_named_but_never_the_frame_itself(void **state)
+{
+    (void)state;
+    assert_string_equal(cause_among(usual_zones, long_physics)->name, "Physics");
+    expect(cause_among(usual_zones, gap_between_zones), "unexplained", FW_NO_THREAD, "");
+}
+
+static void a_stretch_is_compared_with_the_frames_before_it(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 1; frame <= 100; frame++)
+        (frame > 40 && frame <= 70 ? own_work : usual_frame)();
+    const struct fw_causes *causes = &scene_explain()->causes;
+    assert_int_equal(causes->stutters.count, 0);
+    assert_int_equal(causes->stretches.count, 1);
+    assert_int_equal(causes->stretches.items[0].slowdown.count, 30);
+    expect(&causes->stretches.items[0].cause, "cpu", MAIN, "plan_route");
+}
+
+static void equal_causes_are_grouped_and_ranked_by_time_lost(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 1; frame <= 90; frame++)
+        (frame == 15 ? holder_writes : frame % 30 == 20 ? own_work : usual_frame)();
+    const struct fw_causes *causes = &scene_explain()->causes;
+    assert_int_equal(causes->groups.count, 2);
+    assert_int_equal(causes->groups.items[0].count, 3);
+    assert_float_equal(causes->groups.items[0].lost_ms, 3 * 30, 1e-6);
+    assert_int_equal(causes->groups.items[1].worst->cause.kind, FW_CAUSE_IO);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_wait_is_followed_to_its_waker_and_not_to_a_bystander),
+        cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
+        cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
+        cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(own_work_names_the_deepest_function_that_grew),
+        cmocka_unit_test(preemption_excuses_only_work_that_is_no_stutter_by_itself),
+        cmocka_unit_test(a_paused_process_is_unexplained),
+        cmocka_unit_test(nothing_with_half_of_the_excess_is_unexplained),
+        cmocka_unit_test(page_faults_are_blamed_only_when_enough_to_fill_the_time),
+        cmocka_unit_test(one_long_lock_is_its_holders_fault_and_many_short_ones_are_contention),
+        cmocka_unit_test(a_lock_inside_a_call_belongs_to_the_call),
+        cmocka_unit_test(a_routine_fence_wait_is_traced_to_the_frame_that_submitted_the_work),
+        cmocka_unit_test(a_wait_that_usual_frames_lack_is_the_cause_itself),
+        cmocka_unit_test(a_missed_refresh_is_the_fault_of_the_work_that_overran),
+        cmocka_unit_test(the_deepest_zone_is_named_but_never_the_frame_itself),
+        cmocka_unit_test(a_stretch_is_compared_with_the_frames_before_it),
+        cmocka_unit_test(equal_causes_are_grouped_and_ranked_by_time_lost),
+    };
+    return cmocka_run_group_tests(tests, NULL, scene_end);
+}
