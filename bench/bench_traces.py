@@ -1,4 +1,7 @@
-"""A whole `explain` of a 300 MB Chrome trace, against Python's json.load of the same file."""
+"""A whole `explain` of a 300 MB Chrome trace, against Python's json.load of the same file.
+
+Arguments, if any, choose the layouts: kit, hazel, begin_end.
+"""
 
 import json
 import random
@@ -79,7 +82,8 @@ def judge(targets: Targets, name: str, layout: Layout, folder: Path) -> None:
     frames = write(long, layout, SIZE)
     write(short, layout, SIZE // 10)
     ours, tenth, peer = fastest([FRAMEWHY, "explain", long, "--json"],
-                                [FRAMEWHY, "explain", short, "--json"], python(LOAD_JSON, long))
+                                [FRAMEWHY, "explain", short, "--json"], python(LOAD_JSON, long),
+                                rounds=2)
     result = json.loads(ours.output)
     if result["frames"]["count"] != frames or "::Stage" not in result["causes"][0]["name"]:
         sys.exit(f"{name}: the frames or the planted stutters were not found")
@@ -96,7 +100,8 @@ def main() -> int:
     layouts = {"X, one a line": kit, "X, all on one line": hazel, "B and E": begin_end}
     with tempfile.TemporaryDirectory() as folder:
         for name, layout in layouts.items():
-            judge(targets, name, layout, Path(folder))
+            if not sys.argv[1:] or layout.__name__ in sys.argv[1:]:
+                judge(targets, name, layout, Path(folder))
     return targets.status
 
 

@@ -52,16 +52,20 @@ struct splitter {
 static bool recognise(struct splitter *s)
 {
     bool has_kit_zones = false;
-    FW_EACH (text, s->capture->strings.texts) {
-        enum fw_loop_zone loop = fw_loop_zone_of(*text);
+    for (fw_str name = 1; name <= s->capture->strings.texts.count; name++) {
+        if (fw_capture_plain_name(s->capture, name) != name)
+            continue;
+        const char *text = fw_capture_text(s->capture, name);
+        enum fw_loop_zone loop = fw_loop_zone_of(text);
         s->loop = loop >= FW_LOOP_APP_UPDATE && loop > s->loop ? loop : s->loop;
-        has_kit_zones = has_kit_zones || fw_is_kit_zone(*text);
+        has_kit_zones = has_kit_zones || fw_is_kit_zone(text);
     }
     return has_kit_zones || s->loop != FW_LOOP_NONE;
 }
 
 static const struct meaning *meaning_of(struct splitter *s, fw_str name)
 {
+    name = fw_capture_plain_name(s->capture, name);
     struct meaning *meaning = &s->meanings[name];
     if (name && !meaning->known) {
         const char *text = fw_capture_text(s->capture, name);

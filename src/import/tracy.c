@@ -47,13 +47,15 @@ static struct fw_bytes separator_of(struct fw_bytes line)
         (size_t)(second - line.data) <= 4 + 3 * quotes)
         return (struct fw_bytes){0};
     size_t length = (size_t)(second - line.data) - 4 - 3 * quotes;
-    return (struct fw_bytes){line.data + 4 + 2 * quotes, length <= 8 ? length : 0};
+    struct fw_bytes separator = {line.data + 4 + 2 * quotes, length <= 8 ? length : 0};
+    return fw_bytes_trim(separator).length ? fw_bytes_trim(separator) : separator;
 }
 
 static bool is_header(struct fw_bytes line)
 {
     line = fw_bytes_trim(line);
-    return separator_of(line).length || is_messages_header(line);
+    return separator_of(line).length || is_messages_header(line) ||
+           (fw_bytes_find(line, "ns_since_start") && fw_bytes_find(line, "exec_time_ns"));
 }
 
 enum {
@@ -92,6 +94,12 @@ static bool columns_are(const struct reader *r, const char *const *names, size_t
     return true;
 }
 
+static bool fail_on_columns(const struct reader *r, uint64_t line, struct fw_error *err)
+{
+    return fw_fail_at(err, r->trace.path, line,
+                      "these are not the columns that " EXPORT_COMMAND " writes, in its order");
+}
+
 static bool read_header(struct reader *r, struct fw_input *in, struct fw_error *err)
 {
     static const char *const zones[] = {"src_line", "ns_since_start", "exec_time_ns", "thread",
@@ -108,6 +116,8 @@ static bool read_header(struct reader *r, struct fw_input *in, struct fw_error *
     } while (!is_header((struct fw_bytes){line.text, line.length}));
 
     struct fw_bytes separator = separator_of(fw_bytes_trim(fw_bytes_of(line.text)));
+    if (!separator.length && fw_bytes_find(fw_bytes_of(line.text), "exec_time_ns"))
+        return fail_on_columns(r, line.number, err);
     if (!separator.length)
         return fw_fail_at(
             err, r->trace.path, 0,
@@ -125,8 +135,7 @@ static bool read_header(struct reader *r, struct fw_input *in, struct fw_error *
     else if (columns > 5 && columns_are(r, totals, 4))
         r->table = table_totals;
     else
-        return fw_fail_at(err, r->trace.path, line.number,
-                          "these are not the columns that " EXPORT_COMMAND " writes, in its order");
+        return fail_on_columns(r, line.number, err);
     return true;
 }
 
@@ -223,22 +232,31 @@ static bool add_row(struct reader *r, size_t file, const int64_t numbers[4], str
     return true;
 }
 
+/* A damaged row must not pass for the rest of a zone's text: it has a file, and then a line. */
+static bool resembles_row(const struct reader *r)
+{
+    int64_t line;
+    for (size_t file = 1; file + r->number_count < r->fields.count; file++)
+        if (memchr(r->fields.items[file].data, '.', r->fields.items[file].length) &&
+            integer_at(r, file + 1, &line))
+            return true;
+    return false;
+}
+
 static bool read_line(struct reader *r, const struct fw_line *line, struct fw_error *err)
 {
     int64_t numbers[4] = {0};
     r->line = line->number;
     split(r, line->text);
-    if (add_plot_point(r))
-        return true;
     drop_empty_tail(r);
-    if (!r->fields.count || is_header(fw_bytes_of(line->text)))
+    if (!r->fields.count || add_plot_point(r))
         return true;
     size_t file = find_numbers(r, numbers);
     if (file) {
         r->text_is_open = r->has_text && r->fields.count > file + 1 + r->number_count;
         return add_row(r, file, numbers, err);
     }
-    if (r->text_is_open && line->ended)
+    if (is_header(fw_bytes_of(line->text)) || (r->text_is_open && line->ended && !resembles_row(r)))
         return true;
     if (line->ended)
         return fw_fail_at(err, r->trace.path, line->number,

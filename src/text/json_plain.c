@@ -1,6 +1,6 @@
-/* Nearly all of a large trace is short strings without escapes, numbers and brackets. Reading just
- * those halves the time of the whole reading. Everything else, every error included, is left to
- * yajl. */
+/* Nearly all of a large trace is short strings without escapes, numbers and brackets, which a loop
+ * that knows nothing else reads faster than yajl. The rest, every error included, is left to yajl.
+ */
 #include "text/json_state.h"
 
 static inline const char *skip_blanks(const char *at)
@@ -69,6 +69,13 @@ static inline bool read_string(struct fw_json_reader *r, const char *at, bool is
                       (size_t)(close - at - 1));
 }
 
+static bool read_word(struct fw_json_reader *r, const char *at, const char *word,
+                      enum fw_json_token_type type)
+{
+    size_t length = strlen(word);
+    return memcmp(at, word, length) == 0 && deliver_to(r, at + length, type, "", 0);
+}
+
 static inline bool read_value(struct fw_json_reader *r, const char *at)
 {
     if (*at == '"')
@@ -82,7 +89,11 @@ static inline bool read_value(struct fw_json_reader *r, const char *at)
         return true;
     }
     const char *end = find_number_end(at);
-    return end && deliver_to(r, end, FW_JSON_TOKEN_NUMBER, at, (size_t)(end - at));
+    if (end)
+        return deliver_to(r, end, FW_JSON_TOKEN_NUMBER, at, (size_t)(end - at));
+    return read_word(r, at, "true", FW_JSON_TOKEN_TRUE) ||
+           read_word(r, at, "false", FW_JSON_TOKEN_FALSE) ||
+           read_word(r, at, "null", FW_JSON_TOKEN_NULL);
 }
 
 /* The outermost bracket is left to yajl, which checks what follows it. */

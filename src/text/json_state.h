@@ -51,8 +51,9 @@ static inline bool fw_json_just_opened(const struct fw_json_reader *r)
     return r->last == FW_JSON_TOKEN_BEGIN_OBJECT || r->last == FW_JSON_TOKEN_BEGIN_ARRAY;
 }
 
-/* Delivers the tokens after token_end for as long as they are plain: brackets, numbers and strings
- * without escapes, inside a container. Returns true if it stopped only because it reached `end`. */
+/* Delivers the tokens after token_end for as long as they are plain: brackets, words, numbers and
+ * strings without escapes, inside a container. Returns true if it stopped only because it reached
+ * `end`. */
 bool fw_json_read_plain(struct fw_json_reader *r, size_t end);
 
 #endif

@@ -39,6 +39,7 @@ SHAPES = {
                              for event in game()]),
     "numbers as strings": json.dumps([{key: str(value) for key, value in event.items()}
                                       for event in game()]),
+    "ids with a point": json.dumps(game()[:60] + game(pid=7.0, tid=1.0)[60:]),
     "named tracks": json.dumps(game(pid="game", tid="main")),
     "counted names": json.dumps(game(name="Frame #{}")),
     "unescaped": json.dumps(game()).replace("Draw", 'Draw "C:\\maps"'),

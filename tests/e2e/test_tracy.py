@@ -55,6 +55,15 @@ def test_a_malformed_row_is_refused_with_its_line(explain, row):
     assert "zones.csv:62: " in explain(export(6) + row + "\n", status=2).stderr
 
 
+def test_a_malformed_row_does_not_pass_for_the_rest_of_a_text(explain):
+    assert "zones.csv:92: " in explain(export(7) + "Tick,main.cpp,8,1.5,20,1,\n", status=2).stderr
+
+
+def test_columns_in_another_order_are_refused(explain):
+    text = export(6).replace("name,src_file", "src_file,name")
+    assert "zones.csv:1: these are not the columns" in explain(text, status=2).stderr
+
+
 def test_totals_give_calls_and_ask_for_single_zones(explain):
     text = ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns,min_ns,max_ns,std_ns\n"
             "Map<K,V>::find,map.h,3,6000000,12.5,4,1500000,1,2,0.5\n")

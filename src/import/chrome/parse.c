@@ -66,10 +66,17 @@ static enum fw_chrome_category category_of(const struct fw_json_token *token)
     return FW_CHROME_OTHER;
 }
 
+/* A trace that went through a data frame has 7.0 for 7. */
+static bool parse_whole(const struct fw_json_token *token, int64_t *number)
+{
+    bool has_point = token->length > 2 && memcmp(token->text + token->length - 2, ".0", 2) == 0;
+    return fw_parse_i64(token->text, token->length - (has_point ? 2 : 0), number);
+}
+
 static struct fw_chrome_id id_of(struct parser *p, const struct fw_json_token *token)
 {
     struct fw_chrome_id id = {0};
-    if (!fw_parse_i64(token->text, token->length, &id.number))
+    if (!parse_whole(token, &id.number))
         id.name = fw_intern(p->sink->strings, token->text, token->length);
     return id;
 }
@@ -115,7 +122,7 @@ static void set_field(struct parser *p, const struct fw_json_token *token)
         event->file = fw_intern(p->sink->strings, text, length);
         break;
     case key_line:
-        fw_parse_i64(text, length, &event->line);
+        parse_whole(token, &event->line);
         break;
     default:
         break;
@@ -141,7 +148,7 @@ static void set_arg(struct parser *p, const struct fw_json_token *token)
         return;
     }
     if (p->arg_key == key_correlation)
-        fw_parse_i64(token->text, token->length, &p->event.correlation);
+        parse_whole(token, &p->event.correlation);
     if (p->arg_key == key_name && token->type == FW_JSON_TOKEN_STRING)
         fw_buffer_append(&p->args.name, token->text, token->length);
     if (may_count && token->length && p->args.numbers.length > p->numbers_length) {

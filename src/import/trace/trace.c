@@ -70,6 +70,17 @@ static uint32_t find_traits(const char *name, bool is_zone)
     return flags << 16 | traits_known | traits.kind;
 }
 
+/* Zones with a counter in their name can be millions, and the counter changes nothing. */
+static uint32_t traits_of(struct fw_trace *trace, const char *name, bool is_zone)
+{
+    if (!is_zone || !strpbrk(name, " #"))
+        return find_traits(name, is_zone);
+    int64_t *traits = fw_map_slot(&trace->counted_traits, fw_hash_text_without_digits(name));
+    if (!*traits)
+        *traits = find_traits(name, is_zone);
+    return (uint32_t)*traits;
+}
+
 static struct fw_span classify(struct fw_trace *trace, struct fw_span span, bool is_zone)
 {
     size_t slot = (size_t)span.name * 2 + is_zone;
@@ -77,7 +88,8 @@ static struct fw_span classify(struct fw_trace *trace, struct fw_span span, bool
         FW_PUSH(trace->name_traits, 0);
     uint32_t *traits = &trace->name_traits.items[slot];
     if (!*traits)
-        *traits = find_traits(span.name ? fw_capture_text(trace->capture, span.name) : "", is_zone);
+        *traits =
+            traits_of(trace, span.name ? fw_capture_text(trace->capture, span.name) : "", is_zone);
     span.kind = (uint8_t)*traits;
     span.flags = (uint16_t)(*traits >> 16);
     span.cpu_us = FW_UNKNOWN_US;
@@ -126,4 +138,5 @@ void fw_trace_release(struct fw_trace *trace)
     fw_map_release(&trace->thread_keys);
     fw_map_release(&trace->queue_keys);
     fw_map_release(&trace->counter_keys);
+    fw_map_release(&trace->counted_traits);
 }

@@ -27,7 +27,7 @@ struct fw_trace {
      * FW_NO_PROCESS is the whole machine's. */
     FW_ARRAY(uint32_t) thread_owners, queue_owners, counter_owners;
 
-    struct fw_map process_keys, thread_keys, queue_keys, counter_keys;
+    struct fw_map process_keys, thread_keys, queue_keys, counter_keys, counted_traits;
     FW_ARRAY(uint32_t) name_traits; /* Two for each string: as a call, and as a zone. */
 };
 
