@@ -85,6 +85,8 @@ static const char *missing_gpu_figures(const struct fw_triage *triage)
                      "with MIG, and on some old cards, the driver does not report it."
                    : "GPU figures: add the output of `nvidia-smi dmon -s pucvm -c 30` and "
                      "`nvidia-smi -q`, taken while the program runs.";
+    if (!judged && triage->state->on_windows)
+        return "GPU figures: no GPU could be read. On Windows, only NVIDIA's driver gives them.";
     if (!judged)
         return "GPU figures: no GPU could be read. In a container, pass the GPU in (docker run "
                "--gpus all, or --device /dev/dri).";

@@ -133,7 +133,7 @@ static const char *encoder(const struct figures *f)
 
 static const char *cpu(const struct figures *f)
 {
-    return f->cpu_high ? fw_triage_text(f->triage, "%s, while %s.", f->gpu_words, f->cpu_words)
+    return f->cpu_high ? fw_triage_text(f->triage, "%s, and %s.", f->gpu_words, f->cpu_words)
                        : NULL;
 }
 

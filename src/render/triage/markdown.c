@@ -13,6 +13,15 @@ struct report {
     const struct fw_triage *triage;
 };
 
+/* The length of a plain command between backticks, with them; else 0. */
+static size_t command_length(const char *text)
+{
+    size_t end = *text == '`';
+    while (end && (isalnum((unsigned char)text[end]) || text[end] == ' ' || text[end] == '-'))
+        end++;
+    return end > 1 && text[end] == '`' ? end + 1 : 0;
+}
+
 /* Writes the text and ends the line. No name in it can become markup, a link or a mention. */
 static void end_line(struct report *report, const char *text)
 {
@@ -22,6 +31,12 @@ static void end_line(struct report *report, const char *text)
     for (const char *at = start; *at; at++) {
         bool inside_word =
             at > start && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+        size_t command = command_length(at);
+        if (command) {
+            fwrite(at, 1, command, report->out);
+            at += command - 1;
+            continue;
+        }
         if (*at == '<' || *at == '>')
             fputs(*at == '<' ? "&lt;" : "&gt;", report->out);
         else if (*at == '@' && at[1] != ' ')

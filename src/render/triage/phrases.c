@@ -62,7 +62,7 @@ const char *fw_phrase_link(struct fw_arena *arena, const struct fw_gpu_load *loa
     double generation = fw_gpu_figure_under_load(load, FW_GPU_PCIE_GEN);
     double top = load->gpu->limits.value[FW_GPU_MAX_PCIE_GEN];
     if (isnan(generation))
-        return "";
+        return fw_phrase_figure(arena, "up to Gen%.0f", top);
     bool resting = generation < top && load->peak[FW_GPU_SM_PCT] < 50;
     return fw_arena_printf(
         arena, "Gen%.0f%s%s", generation,

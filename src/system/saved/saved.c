@@ -114,7 +114,7 @@ static bool is_headless_row(struct fw_saved *saved, const char *text)
     }
     bool commas = strstr(text, ", ");
     return (commas && units && figures >= 2 && 2 * (figures + units) >= saved->words.count) ||
-           (figures >= (commas ? 2 : 5) && figures + 2 >= saved->words.count);
+           (figures >= (commas ? 2 : 5) && 3 * figures >= 2 * saved->words.count);
 }
 
 static enum fw_claim offer(struct fw_saved *saved, struct file *file, int format,
