@@ -168,6 +168,7 @@ static bool launch(struct run *run, const char *shared_address, const sigset_t *
         kill(run->child, SIGKILL);
         return fw_fail_with(err, FW_TOOL_FAILED, "cannot start a thread");
     }
+    session->sampler = fw_sampler_start(run->child);
     if (run->hotkey)
         fw_hotkey_listen(run->hotkey);
     /* Unlike the collector, this thread can wait for a core instead of taking the program's. */

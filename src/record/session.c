@@ -41,6 +41,7 @@ static void leave_capture(struct fw_session *session, struct fw_recorded *proces
     if (!process->output)
         return;
     note_losses(session, process);
+    fw_sampler_collect(session->sampler, process->capture, &process->telemetry_since_ns);
     fw_fwy_end_process(session->writer, process->output);
     process->output = NULL;
     session->presents = fw_max_i64(session->presents, process->presents);
@@ -106,6 +107,8 @@ void fw_session_pump(struct fw_session *session)
     if (!session->writer || now_ns - session->flushed_ns < flush_period_ns)
         return;
     session->flushed_ns = now_ns;
+    FW_EACH (process, session->processes)
+        fw_sampler_collect(session->sampler, (*process)->capture, &(*process)->telemetry_since_ns);
     struct fw_error err = {0};
     if (!fw_fwy_flush(session->writer, now_ns, &err))
         report_failure(session, &err);
@@ -159,6 +162,7 @@ void fw_session_release(struct fw_session *session)
 {
     if (session->collector)
         fw_collector_stop(session->collector);
+    fw_sampler_stop(session->sampler);
     FW_EACH (process, session->processes)
         fw_recorded_free(*process);
     FW_RELEASE(session->processes);

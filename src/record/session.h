@@ -6,12 +6,14 @@
 #include "record/collector.h"
 #include "record/record.h"
 #include "record/recorded.h"
+#include "system/live/sampler.h"
 
 struct fw_session {
     const struct fw_record_options *options;
     struct fw_record_result *result;
     struct fw_shared *shared;
     struct fw_collector *collector;
+    struct fw_sampler *sampler;
     int64_t launched_ns;
     struct fw_capture_names names;
     struct fw_capture_file file; /* Opened ahead, so that a bad path stops the run early. */
