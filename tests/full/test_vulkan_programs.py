@@ -1,0 +1,74 @@
+"""Real Vulkan programs, and the error of the estimated gain from removing a wait."""
+
+import os
+import re
+import statistics
+import subprocess
+
+import pytest
+from pytest import approx
+
+from vulkan_runs import VALIDATION, record
+
+MPV_FRAMES = 30
+
+
+def messages_in(text):
+    return set(re.findall(r"Validation \w+: \[ (\S+) \]", text))
+
+
+@pytest.fixture(scope="module")
+def mpv(display):
+    listing = subprocess.run(["mpv", "--no-config", "--vulkan-device=help"], text=True,
+                             capture_output=True, env={**os.environ, **display}).stdout
+    device = re.search(r"'(llvmpipe[^']*)'", listing)[1]
+    return ["mpv", "--no-config", "--really-quiet", "--ao=null", f"--frames={MPV_FRAMES}",
+            "--framedrop=no", "--vo=gpu-next", "--gpu-api=vulkan", f"--vulkan-device={device}",
+            "av://lavfi:testsrc=size=320x240:rate=30"]
+
+
+def test_mpv_shows_its_own_markers_and_frames(framewhy, display, mpv):
+    capture, _ = record(framewhy, display, *mpv, "--gpu-debug")
+    paths = [row["path"] for row in framewhy.json("passes", capture)["passes"]]
+    assert paths[0] == "vk_pass_run" and "vk_tex_upload" in paths
+    # It may redraw the first and the last picture, and present 0 ends no counted frame.
+    assert MPV_FRAMES - 1 <= framewhy.json("explain", capture)["frames"]["count"] <= MPV_FRAMES + 2
+
+
+def test_mpv_gets_no_new_validation_message(framewhy, display, mpv):
+    env = {**display, **VALIDATION}
+    alone = subprocess.run(mpv, env={**os.environ, **env}, capture_output=True, text=True,
+                           check=True)
+    assert messages_in(record(framewhy, env, *mpv)[1]) <= messages_in(alone.stdout)
+
+
+def test_direct3d_12_over_vulkan_has_as_many_frames_as_mesa_counts(framewhy, display, tmp_path):
+    log = tmp_path / "overlay.csv"
+    env = {**display, "VK_INSTANCE_LAYERS": "VK_LAYER_MESA_overlay",
+           "VK_LAYER_MESA_OVERLAY_CONFIG":
+               f"output_file={log},no_display=1,frame=1,fps_sampling_period=0"}
+    capture, _ = record(framewhy, env, "timeout", 3, "vkd3d-gears", status=124)
+    answer = framewhy.json("explain", capture)
+    counted = sum(line[:1].isdigit() for line in log.read_text().splitlines())
+    assert answer["source"]["process"] == "vkd3d-gears"
+    assert counted > 10 and answer["frames"]["count"] == approx(counted, abs=2)
+    assert answer["passes"][0]["path"].startswith("render pass")
+
+
+@pytest.mark.parametrize("cpu_ms, gpu_ms", [(10, 10), (5, 12), (12, 5)])
+@pytest.mark.parametrize("case", ["queue-idle", "readback", "poll-fence"])
+def test_the_estimated_frame_time_is_within_a_fifth(framewhy, programs, stand_in, case, cpu_ms,
+                                                    gpu_ms):
+    env = {**stand_in, "STAND_IN_HZ": "0", "STAND_IN_GPU_MS": str(gpu_ms)}
+
+    def error():
+        broken, fixed = (record(framewhy, env, programs / "vulkan_syncs", case, 40, form, cpu_ms,
+                                0)[0] for form in ("broken", "fixed"))
+        estimate = framewhy.json("syncs", broken)["syncs"][0]["frame_ms_without"]
+        return estimate / framewhy.json("explain", fixed)["frames"]["mean_ms"] - 1
+
+    errors = [error()]
+    if abs(errors[0]) > 0.2:  # Another process may have taken a core during one of the two runs.
+        errors += [error(), error()]
+    print(f"{case}, CPU {cpu_ms} ms, GPU {gpu_ms} ms: {statistics.median(errors):+.1%}")
+    assert abs(statistics.median(errors)) <= 0.2
