@@ -37,6 +37,32 @@ static void drop(struct window *window, int64_t ns)
     memmove(place, place + 1, (size_t)(window->sorted_ns + --window->count - place) * sizeof ns);
 }
 
+/* A drop and an insert in a full window, without a branch that depends on the times. */
+static inline void replace(struct window *window, int64_t old_ns, int64_t new_ns)
+{
+    int64_t *sorted = window->sorted_ns, before = INT64_MIN;
+#pragma GCC unroll 18
+    for (size_t i = 0; i + 1 < window_frames; i++) {
+        int64_t own = sorted[i], next = sorted[i + 1];
+        int64_t kept = own < old_ns ? own : next;
+        sorted[i] = fw_max_i64(before, fw_min_i64(kept, new_ns));
+        before = kept;
+    }
+    sorted[window_frames - 1] = fw_max_i64(before, new_ns);
+}
+
+static inline void centre_on_next(struct window *window, const struct fw_frames *frames,
+                                  size_t index)
+{
+    bool leaves = index > reach, enters = index + reach < frames->count;
+    if (leaves && enters)
+        replace(window, frames->duration_ns[index - reach - 1], frames->duration_ns[index + reach]);
+    else if (leaves)
+        drop(window, frames->duration_ns[index - reach - 1]);
+    else if (enters)
+        insert(window, frames->duration_ns[index + reach]);
+}
+
 static struct window window_around(const struct fw_frames *frames, size_t index)
 {
     struct window window = {0};
@@ -51,9 +77,15 @@ static double median_ms(const struct window *window)
     return fw_ms(sorted[window->count / 2] + sorted[(window->count - 1) / 2]) / 2;
 }
 
-static double quartile_ms(const struct window *window, size_t quarters)
+static size_t quartile_rank(size_t count, size_t quarters)
 {
-    return fw_ms(window->sorted_ns[(quarters * window->count + 3) / 4 - 1]);
+    return (quarters * count + 3) / 4 - 1;
+}
+
+/* fw_stands_out, without its divisions. */
+static inline bool is_far_above(int64_t ns, int64_t usual_ns)
+{
+    return (ns - usual_ns > 4 * FW_NS_PER_MS) & (ns - usual_ns > usual_ns / 5);
 }
 
 double fw_expected_ms(const struct fw_frames *frames, size_t index)
@@ -64,22 +96,26 @@ double fw_expected_ms(const struct fw_frames *frames, size_t index)
 
 /* Quartiles also lie apart where the rate merely steps up or down. Frames alternate only if they
  * cross the middle of that range again and again. */
-static bool alternates(const struct fw_frames *frames, size_t index, double middle_ms)
+static bool alternates(const struct fw_frames *frames, size_t index, int64_t middle_ns)
 {
     int crossings = 0;
-    for (size_t i = index > reach ? index - reach + 1 : 1; i <= index + reach && i < frames->count;
-         i++)
-        crossings += (fw_ms(frames->duration_ns[i]) > middle_ms) !=
-                     (fw_ms(frames->duration_ns[i - 1]) > middle_ms);
+    size_t end = index + reach < frames->count ? index + reach + 1 : frames->count;
+    for (size_t i = index > reach ? index - reach + 1 : 1; i < end; i++)
+        crossings +=
+            (frames->duration_ns[i] > middle_ns) != (frames->duration_ns[i - 1] > middle_ns);
     return crossings > 4;
 }
 
+/* A frame stands out from the third quartile if it does from all the frames up to that rank. */
 static void keep_those_above_the_long_frames(const struct fw_frames *frames, fw_slowdowns *stutters)
 {
     size_t kept = 0;
     FW_EACH (stutter, *stutters) {
-        struct window window = window_around(frames, stutter->first);
-        if (fw_stands_out(stutter->ms, quartile_ms(&window, 3)))
+        size_t index = stutter->first, first = index > reach ? index - reach : 0, beaten = 0;
+        size_t end = index + reach < frames->count ? index + reach + 1 : frames->count;
+        for (size_t i = first; i < end; i++)
+            beaten += is_far_above(frames->duration_ns[index], frames->duration_ns[i]);
+        if (beaten > quartile_rank(end - first, 3))
             stutters->items[kept++] = *stutter;
     }
     stutters->count = kept;
@@ -95,21 +131,21 @@ static void look_at(const struct fw_frames *frames, size_t first, size_t end,
 {
     struct window window = window_around(frames, first);
     for (size_t i = first; i < end; i++) {
-        if (i > first && i > reach)
-            drop(&window, frames->duration_ns[i - reach - 1]);
-        if (i > first && i + reach < frames->count)
-            insert(&window, frames->duration_ns[i + reach]);
-        double ms = fw_ms(frames->duration_ns[i]), expected_ms = median_ms(&window);
-        if (fw_stands_out(ms, expected_ms))
-            FW_PUSH(pacing->stutters, (struct fw_slowdown){i, 1, ms, expected_ms});
+        if (i > first)
+            centre_on_next(&window, frames, i);
+        int64_t ns = frames->duration_ns[i];
+        if (is_far_above(ns, window.sorted_ns[(window.count - 1) / 2]) &&
+            fw_stands_out(fw_ms(ns), median_ms(&window)))
+            FW_PUSH(pacing->stutters, (struct fw_slowdown){i, 1, fw_ms(ns), median_ms(&window)});
 
-        double low_ms = quartile_ms(&window, 1), high_ms = quartile_ms(&window, 3);
-        spread->wide += high_ms - low_ms > 4;
-        spread->uneven += high_ms > 1.2 * low_ms;
-        if (fw_stands_out(high_ms, low_ms) && alternates(frames, i, (low_ms + high_ms) / 2)) {
+        int64_t low_ns = window.sorted_ns[quartile_rank(window.count, 1)];
+        int64_t high_ns = window.sorted_ns[quartile_rank(window.count, 3)];
+        spread->wide += high_ns - low_ns > 4 * FW_NS_PER_MS;
+        spread->uneven += high_ns - low_ns > low_ns / 5;
+        if (is_far_above(high_ns, low_ns) && alternates(frames, i, (low_ns + high_ns) / 2)) {
             spread->alternating++;
-            pacing->short_ms += low_ms;
-            pacing->long_ms += high_ms;
+            pacing->short_ms += fw_ms(low_ns);
+            pacing->long_ms += fw_ms(high_ns);
         }
     }
 }
@@ -129,11 +165,16 @@ static bool is_quiet(const struct fw_frames *frames, size_t first, size_t end)
 static void look_at_batches(const struct fw_frames *frames, bool quiet, struct fw_pacing *pacing,
                             struct spread *spread)
 {
+    size_t run_first = 0; /* Neighbouring batches share one window. */
     for (size_t first = 0; first < frames->count; first += batch_frames) {
         size_t end = first + batch_frames < frames->count ? first + batch_frames : frames->count;
         if (is_quiet(frames, first, end) == quiet)
-            look_at(frames, first, end, pacing, spread);
+            continue;
+        if (run_first < first)
+            look_at(frames, run_first, first, pacing, spread);
+        run_first = end;
     }
+    look_at(frames, run_first, frames->count, pacing, spread);
 }
 
 struct fw_pacing fw_find_pacing(const struct fw_capture *capture)
