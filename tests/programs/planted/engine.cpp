@@ -37,7 +37,7 @@ struct Cloth;
 struct Terrain {
     INLINED static void decompress()
     {
-        BURN_MS(fault_ms + 15);
+        BURN_MS(fault_ms * 2);
     }
 };
 
@@ -58,7 +58,7 @@ struct Crowd {
 struct Particles {
     INLINED static void collide()
     {
-        BURN_MS(12);
+        BURN_MS(20);
     }
 };
 
@@ -128,8 +128,6 @@ class Game
             pool_.run(jobs_, [] { Scripts::collect_garbage(); });
         if (planned(frame, "not-last"))
             pool_.run(jobs_, [this] { route_crowd(); });
-        if (planned(frame + 1, "frame-earlier"))
-            pool_.run(streaming_, [] { Terrain::decompress(); });
         if (planned(frame, "stretch"))
             stretch_end_ = frame + stretch_frames;
         if (frame < stretch_end_)
@@ -143,6 +141,8 @@ class Game
 
     void update(int frame)
     {
+        if (planned(frame + 1, "frame-earlier"))
+            pool_.run(streaming_, [] { Terrain::decompress(); });
         run_logic();
         for (int i = 0; i < jobs_per_frame; i++)
             pool_.run(jobs_, animate);

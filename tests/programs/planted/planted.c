@@ -13,9 +13,9 @@
 
 #define FAULT __attribute__((noinline)) static void
 
-static const double fault_ms = 35;
+static const double fault_ms = 35, simulation_ms = 4;
 static struct gfx *gfx;
-static double simulation_ms = 4, load_per_ms;
+static double usual_gpu_ms, load_per_ms;
 static char *mesh;
 
 FAULT load_material(void)
@@ -192,10 +192,10 @@ __attribute__((noinline)) static void simulate(void)
     BURN_MS(simulation_ms);
 }
 
-static void play_frame(int frame, int load)
+static void play_frame(int frame)
 {
     gfx_push_marker(gfx, "Scene");
-    gfx_draw(gfx, load);
+    gfx_draw(gfx, (int)(usual_gpu_ms * load_per_ms));
     gfx_pop_marker(gfx);
     gfx_flush(gfx);
     shrink_pool();
@@ -203,6 +203,8 @@ static void play_frame(int frame, int load)
         if (planned(frame, faults[i].name))
             faults[i].plant();
     simulate();
+    if (usual_gpu_ms > 0) /* Asleep, so that a software GPU can overlap it on one core. */
+        usleep((useconds_t)(usual_gpu_ms * 1000));
     if (planned(frame, "preempted"))
         leave_crowded_core();
 }
@@ -224,14 +226,13 @@ int main(int argc, char **argv)
         if (planned(frame, "first-draw"))
             link_new_material();
 
-    /* A wait for the GPU costs only where the GPU has work that the CPU otherwise overlaps. */
-    double usual_gpu_ms = plan_has("gpu-wait") ? 12 : 0;
-    simulation_ms += usual_gpu_ms;
+    /* A wait for the GPU costs only where the GPU has work that the frame otherwise overlaps. */
+    usual_gpu_ms = plan_has("gpu-wait") ? 16 : 0;
     for (int frame = 0; frame < frames; frame++) {
         gfx_begin_frame(gfx);
         if (frame == 0)
             load_per_ms = gfx_measure_load_per_ms(gfx);
-        play_frame(frame, (int)(usual_gpu_ms * load_per_ms));
+        play_frame(frame);
         gfx_present(gfx);
     }
     gfx_close(gfx);

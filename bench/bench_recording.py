@@ -1,0 +1,141 @@
+"""What recording costs, beside other tools, and how `explain` copes with an hour's capture."""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import BUILD, FRAMEWHY, Command, Targets, measure
+
+PROGRAMS = BUILD / "tests" / "programs"
+ROUNDS = int(os.environ.get("ROUNDS", 9))
+FRAMES = 200
+PEER_FRAMES = 60  # The tracing tools write megabytes a frame.
+HOUR_FRAMES = 216_000
+
+
+def recorded(capture: str) -> Command:
+    return [FRAMEWHY, "run", "--quiet", "-o", capture, "--"]
+
+
+def many_calls(api: str, frames: int) -> Command:
+    return [PROGRAMS / f"many_calls_{api}", str(frames)]
+
+
+def engine(api: str, frames: int) -> Command:
+    return ["env", f"ENGINE_FRAMES={frames}", PROGRAMS / f"engine_{api}"]
+
+
+def frame_times(command: Command) -> list[float]:
+    """By the program's own clock."""
+    times = [float(ms) for ms in re.findall(rb"^frame_ms (\S+)", measure(command).output, re.M)]
+    for output in Path().glob("run.*"):
+        output.unlink()
+    return times
+
+
+def stutters(times: list[float]) -> int:
+    expected = (statistics.median(times[max(i - 9, 0):i + 10]) for i in range(len(times)))
+    return sum(ms > max(usual + 4, usual * 1.2) for ms, usual in zip(times, expected))
+
+
+def interleave(commands: dict[str, Command]) -> dict[str, list[list[float]]]:
+    """Each command's frame times in every round. The order turns, so that none is always first."""
+    runs: dict[str, list[list[float]]] = {name: [] for name in commands}
+    names = list(commands)
+    for turn in range(ROUNDS):
+        for name in names[turn % len(names):] + names[:turn % len(names)]:
+            runs[name].append(frame_times(commands[name]))
+    return runs
+
+
+def compare(targets: Targets, title: str, program: Command, peers: dict[str, Command]) -> None:
+    runs = interleave({"plain": program, "framewhy": [*recorded("run.fwy"), *program], **peers})
+    means = {name: [statistics.mean(times) for times in own] for name, own in runs.items()}
+    ratios = {name: statistics.median(a / b for a, b in zip(own, means["plain"]))
+              for name, own in means.items()}
+    targets.at_most(f"{title}: frame time, recorded / unrecorded", ratios["framewhy"], 1.05,
+                    f"unrecorded {statistics.median(means['plain']):.2f} ms")
+    for peer in peers:
+        targets.at_most(f"{title}: framewhy / {peer}", ratios["framewhy"] / ratios[peer], 1,
+                        f"{peer} / unrecorded {ratios[peer]:.2f}")
+    counts = {name: [stutters(times) for times in runs[name]] for name in ("plain", "framewhy")}
+    targets.at_most(f"{title}: stutters added to the median run",
+                    statistics.median(counts["framewhy"]) - statistics.median(counts["plain"]), 0,
+                    f"in all runs {sum(counts['framewhy'])}, unrecorded {sum(counts['plain'])}")
+
+
+def frame_cost(targets: Targets) -> None:
+    compare(targets, "GL calls", many_calls("gl", FRAMES), {
+        "MangoHud": ["mangohud", *many_calls("gl", FRAMES)],
+        "apitrace": ["apitrace", "trace", "-o", "run.trace", *many_calls("gl", PEER_FRAMES)]})
+    compare(targets, "Vulkan calls", many_calls("vulkan", FRAMES), {
+        "MangoHud": ["env", "MANGOHUD=1", *many_calls("vulkan", FRAMES)],
+        "gfxreconstruct": ["env", "VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct",
+                           "GFXRECON_CAPTURE_FILE=run.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP=0",
+                           *many_calls("vulkan", PEER_FRAMES)]})
+
+
+def engine_cost(targets: Targets) -> None:
+    compare(targets, "GL engine", engine("gl", FRAMES), {})
+    compare(targets, "Vulkan engine", engine("vulkan", FRAMES), {})
+
+
+def recorder_peak_mb(capture: str, frames: int) -> float:
+    """Its private memory. The rings that it shares with the program have a fixed size."""
+    peak_kib = 0
+    with subprocess.Popen([*recorded(capture), *engine("vulkan", frames)],
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as recorder:
+        while recorder.poll() is None:
+            found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{recorder.pid}/status").read_text())
+            peak_kib = max(peak_kib, int(found[1]) if found else 0)
+            time.sleep(0.1)
+    if recorder.returncode:
+        sys.exit(f"recording {capture} failed")
+    return peak_kib * 1024 / 1e6
+
+
+def long_runs(targets: Targets) -> None:
+    frames = 400
+    short_mb = recorder_peak_mb("short.fwy", frames)
+    long_mb = recorder_peak_mb("long.fwy", 10 * frames)
+    targets.at_most("recorder memory, ten times the run / the run", long_mb / short_mb, 1.1,
+                    f"{long_mb:.1f} MB, {short_mb:.1f} MB")
+    targets.at_most("engine: capture size, KB a frame",
+                    Path("long.fwy").stat().st_size / (10 * frames) / 1000, 2)
+
+    measure([PROGRAMS / "repeat_capture", "long.fwy", "hour.fwy", str(HOUR_FRAMES)])
+    run = min((measure([FRAMEWHY, "explain", "hour.fwy"]) for _ in range(3)),
+              key=lambda one: one.seconds)
+    counted = json.loads(measure([FRAMEWHY, "explain", "hour.fwy", "--json"]).output)["frames"]
+    assert counted["count"] == HOUR_FRAMES
+    targets.at_most("explain on an hour at 60 fps: seconds", run.seconds, HOUR_FRAMES / 60 / 1000,
+                    f"{Path('hour.fwy').stat().st_size / 1e6:.0f} MB, "
+                    f"{counted['stutters']} stutters")
+    targets.at_most("explain on an hour at 60 fps: MB of memory", run.peak_bytes / 1e6, 500)
+
+
+PARTS = {"calls": frame_cost, "engine": engine_cost, "long": long_runs}
+
+
+def main() -> int:
+    if "BENCH_HAS_XVFB" not in os.environ:
+        lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+        env = {**os.environ, "BENCH_HAS_XVFB": "1", "LIBGL_ALWAYS_SOFTWARE": "1",
+               "VK_ICD_FILENAMES": lavapipe, "LP_NUM_THREADS": "1"}
+        return subprocess.call(["xvfb-run", "--auto-servernum", sys.executable, *sys.argv], env=env)
+    targets = Targets("Recording, on Mesa's software drivers")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part](targets)
+    return targets.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
