@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.19)
 project(framewhy VERSION 0.1.0 LANGUAGES C DESCRIPTION "Says why a frame was slow")
 
 option(FRAMEWHY_TESTS "Build the tests and their programs" OFF)
@@ -24,6 +24,10 @@ endif()
 
 if(FRAMEWHY_PROBE AND NOT WIN32)
     add_subdirectory(examples/demo)
+endif()
+
+if(NOT WIN32)
+    include(cmake/Install.cmake)
 endif()
 
 if(FRAMEWHY_TESTS)

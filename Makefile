@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
 	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all framewhy demo test-build test lint test-sanitize test-full bench windows clean
+.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench windows clean
 
 all: $(BUILD)/CMakeCache.txt
 	@$(COMPILE)
@@ -25,6 +25,16 @@ demo:
 	@scripts/install-packages build demo
 	@$(MAKE) --no-print-directory all
 	@FRAMEWHY_BUILD=$(abspath $(BUILD)) scripts/demo
+
+install:
+	@scripts/install-packages build
+	@$(MAKE) --no-print-directory all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages build package
+	@$(MAKE) --no-print-directory all
+	cd $(BUILD) && cpack -G "DEB;TGZ"
 
 test-build:
 	@scripts/install-packages build demo test
