@@ -49,8 +49,8 @@ def test_another_engine_with_physx_gets_no_groups(framewhy, path):
 @pytest.mark.parametrize("wait_ms, found", [(8, True), (1, False)])
 def test_a_long_known_zone_names_its_setting(framewhy, path, wait_ms, found):
     events = loop(lambda frame: KIT_FRAME + [("Hydra waitIdle", wait_ms)], name="App Update")
-    fixes = [finding["fix"] for finding in framewhy.json("explain", write(path, events))["findings"]]
-    assert any("--/app/hydraEngine/waitIdle=false" in (fix or "") for fix in fixes) == found
+    findings = framewhy.json("explain", write(path, events))["findings"]
+    assert ("--/app/hydraEngine/waitIdle=false" in str(findings)) == found
 
 
 def test_a_stutter_in_a_known_zone_gets_that_zones_fix(framewhy, path):

@@ -29,7 +29,7 @@ SHAPES = {
     "long preamble": json.dumps({"otherData": {"log": "x" * 100_000}, "traceEvents": game()}),
     "trailing comma": "[" + lines(game()) + ",]",
     "never closed": "[" + lines(game()) + ",\n",
-    "cut in an event": '{"traceEvents":[' + lines(game()) + ',{"name":"Frame","ph":"X","ts":9,"dur":1',
+    "cut in an event": '{"traceEvents":[' + lines(game()) + ',{"ph":"X","ts":9,"dur":1',
     "ends in zeros": "[" + lines(game()) + "," + "\0" * 5000,
     "unsorted": json.dumps(shuffled(game())),
     "begin and end": json.dumps(as_edges(game())),
@@ -52,7 +52,8 @@ def test_every_shape_of_one_trace_gives_the_same_answer(framewhy, path, shape):
     answer = framewhy.json("explain", write(path, SHAPES[shape]))
     frames, (stutter,) = answer["frames"], answer["stutters"]
     assert (frames["count"], frames["median_ms"], frames["max_ms"]) == (40, 10, 40)
-    assert (stutter["frame"], stutter["cause"]["name"], stutter["cause"]["ms"]) == (20, "Physics", 34)
+    cause = stutter["cause"]
+    assert (stutter["frame"], cause["name"], cause["ms"]) == (20, "Physics", 34)
 
 
 def test_a_cut_off_compressed_trace_is_read_as_far_as_it_goes(framewhy):
@@ -154,8 +155,9 @@ def test_damaged_text_gives_an_answer_or_an_error(framewhy, path):
 
 
 def test_zones_that_differ_only_in_a_counter_are_one_in_hot_and_calls(framewhy, path):
-    write(path, loop(lambda frame: [(f"mm, op_id = {frame}", 4), ("Cascade 1", 3), ("Cascade 2", 2)]))
-    assert [(row["function"], row["self_ms"]) for row in framewhy.json("hot", path)["functions"]] == [
+    write(path, loop(lambda n: [(f"mm, op_id = {n}", 4), ("Cascade 1", 3), ("Cascade 2", 2)]))
+    functions = framewhy.json("hot", path)["functions"]
+    assert [(row["function"], row["self_ms"]) for row in functions] == [
         ("mm, op_id = N", 160), ("Cascade 1", 120), ("Cascade 2", 80), ("Frame", 0)]
     calls = {row["name"]: row["count"] for row in framewhy.json("calls", path)["calls"]}
     assert calls == {"Frame": 40, "mm, op_id = N": 40, "Cascade 1": 40, "Cascade 2": 40}
@@ -163,4 +165,5 @@ def test_zones_that_differ_only_in_a_counter_are_one_in_hot_and_calls(framewhy, 
 
 def test_the_zone_that_is_the_frame_is_not_called_its_cause(framewhy, path):
     events = [zone("Frame", 10 * n + 30 * (n > 20), 39 if n == 20 else 1) for n in range(40)]
-    assert framewhy.json("explain", write(path, events))["stutters"][0]["cause"]["kind"] == "unexplained"
+    stutter, = framewhy.json("explain", write(path, events))["stutters"]
+    assert stutter["cause"]["kind"] == "unexplained"

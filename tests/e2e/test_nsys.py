@@ -129,8 +129,8 @@ def test_samples_name_the_function_and_those_at_context_switches_do_not_count(fr
                                       ("[Max depth]", "[Max depth]")])
         out.sample(main, n * 2 * MS + US, [("Switching", "/o/game")], cycles=0)
     functions = framewhy.json("hot", out.write(path))["functions"]
-    assert {row["function"]: row["total_ms"] for row in functions}["World::Step"] == approx(200, 0.02)
-    assert not {"Switching", "[Max depth]"} & {row["function"] for row in functions}
+    assert {row["function"]: row["total_ms"] for row in functions} == {
+        "World::Step": approx(200, 0.02)}
 
 
 def test_correlation_ids_are_joined_within_their_own_process(framewhy, path):
@@ -163,9 +163,9 @@ def test_a_range_that_never_ended_is_neither_a_frame_nor_a_cause(framewhy, path)
 
 def test_the_launcher_does_not_name_the_process(framewhy, path):
     export = scenes.vulkan()
-    export.tables["PROCESSES"] *= 3
-    for index in (0, 2):
-        export.tables["PROCESSES"][index] = {**export.tables["PROCESSES"][1], "name": "nsys-launcher"}
+    game, = export.tables["PROCESSES"]
+    launcher = {**game, "name": "nsys-launcher"}
+    export.tables["PROCESSES"] = [launcher, game, launcher]
     source = framewhy.json("explain", export.write(path))["source"]
     assert (source["process"], source["pid"]) == ("game", PID)
 

@@ -30,7 +30,8 @@ def game(**options):
 
 def as_edges(events):
     """The same zones as B and E events, for zones that were written children first."""
-    edges = [(event["ts"] + event["dur"], 0, order, "E", event) for order, event in enumerate(events)]
+    edges = [(event["ts"] + event["dur"], 0, order, "E", event)
+             for order, event in enumerate(events)]
     edges += [(event["ts"], 1, -order, "B", event) for order, event in enumerate(events)]
     return [{"name": event["name"], "ph": phase, "pid": event["pid"], "tid": event["tid"], "ts": ts}
             for ts, _, _, phase, event in sorted(edges)]

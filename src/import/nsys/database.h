@@ -8,17 +8,16 @@
 #include "text/bytes.h"
 
 /* Every column that is ever read. The text columns come last. */
-#define FW_NSYS_COLUMNS(X)                                                                         \
-    X(start)                                                                                       \
-    X(end)                                                                                         \
-    X(id) X(globalTid) X(endGlobalTid) X(globalPid) X(eventClass) X(eventType) X(nameId) X(textId) \
-        X(shortName) X(correlationId) X(endCorrelationId) X(callchainId) X(gpu) X(context)         \
-            X(contextId) X(longContextId) X(deviceId) X(streamId) X(copyKind) X(flags)             \
-                X(traceEventId) X(symbol) X(module) X(stackDepth) X(kernelMode) X(unresolved)      \
-                    X(specialEntry) X(cpuCycles) X(isSchedIn) X(threadState) X(threadBlock)        \
-                        X(packetType) X(engineType) X(submitSequence) X(ulQueueSubmitSequence)     \
-                            X(uliSubmissionId) X(uliCompletionId) X(queuePacketContext)            \
-                                X(vidMmOpType) X(text) X(name)
+/* clang-format off */
+#define FW_NSYS_COLUMNS(X)                                                                        \
+    X(start) X(end) X(id) X(globalTid) X(endGlobalTid) X(globalPid) X(eventClass) X(eventType)    \
+    X(nameId) X(textId) X(shortName) X(correlationId) X(endCorrelationId) X(callchainId) X(gpu)   \
+    X(context) X(contextId) X(longContextId) X(deviceId) X(streamId) X(copyKind) X(flags)         \
+    X(traceEventId) X(symbol) X(module) X(stackDepth) X(kernelMode) X(unresolved)                 \
+    X(specialEntry) X(cpuCycles) X(isSchedIn) X(threadState) X(threadBlock) X(packetType)         \
+    X(engineType) X(submitSequence) X(ulQueueSubmitSequence) X(uliSubmissionId)                   \
+    X(uliCompletionId) X(queuePacketContext) X(vidMmOpType) X(text) X(name)
+/* clang-format on */
 
 enum fw_nsys_column {
 #define FW_NSYS_ENUMERATE(name) FW_NSYS_##name,
