@@ -1,6 +1,7 @@
 #include "analyze/explanation.h"
 
 #include "analyze/bound_from_detail.h"
+#include "analyze/gpu_profile.h"
 #include "analyze/telemetry.h"
 
 enum {
@@ -79,8 +80,10 @@ struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
     fw_display_findings(&analysis, &result.findings);
     fw_findings_sort(&result.findings);
 
-    if (!fw_sync_bound(&analysis, &result.syncs, &result.bound) &&
-        !fw_overview_bound(&analysis, &result.passes, &result.bound))
+    if (capture->gpu_profile.present)
+        result.bound = fw_profile_bound(&analysis, &result.passes);
+    else if (!fw_sync_bound(&analysis, &result.syncs, &result.bound) &&
+             !fw_overview_bound(&analysis, &result.passes, &result.bound))
         result.bound = fw_bound_from_detail(&analysis, &result.passes);
     return result;
 }

@@ -1,6 +1,7 @@
 #include "analyze/passes.h"
 
 #include "analyze/gpu_idle.h"
+#include "analyze/gpu_profile.h"
 #include "analyze/pass_tree.h"
 
 /* Below these, a second queue's semaphores cost about what the overlap would gain. */
@@ -60,7 +61,7 @@ static struct fw_pass pass_of(const struct fw_analysis *analysis, const struct f
     };
 }
 
-static void adopt(struct fw_passes *passes, struct fw_pass *child, size_t parent_index)
+void fw_pass_adopt(struct fw_passes *passes, struct fw_pass *child, size_t parent_index)
 {
     struct fw_pass *parent = &passes->items[parent_index];
     child->parent = parent_index;
@@ -87,7 +88,7 @@ static void list_passes(struct fw_passes *passes, const struct fw_analysis *anal
         rank_after[ranked->index] = passes->count;
         size_t parent = tree->nodes.items[ranked->index].parent;
         if (parent != FW_NO_PASS && rank_after[parent])
-            adopt(passes, pass, rank_after[parent] - 1);
+            fw_pass_adopt(passes, pass, rank_after[parent] - 1);
     }
     free(rank_after);
     FW_RELEASE(order);
@@ -200,6 +201,8 @@ static void note_missing(const struct fw_passes *passes, fw_sentences *missing)
 struct fw_passes fw_find_passes(const struct fw_analysis *analysis, struct fw_findings *findings,
                                 fw_sentences *missing)
 {
+    if (analysis->capture->gpu_profile.present)
+        return fw_profile_passes(analysis, findings);
     struct fw_scan scan = {.analysis = analysis};
     struct fw_pass_tree tree = {.capture = analysis->capture};
     struct fw_idle_tally idle = {0};

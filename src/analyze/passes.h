@@ -29,6 +29,9 @@ struct fw_pass {
     double longest_ms;
     /* Only computes, yet runs on a graphics queue; and its parent is no candidate itself. */
     bool async_candidate;
+    /* Only from a GPU profile. */
+    bool is_top; /* One of the few costliest at the first depth that splits the frame. */
+    const struct fw_pass_limiter *limiter; /* NULL if unknown. */
 };
 
 struct fw_queue_use {
@@ -85,6 +88,9 @@ struct fw_passes {
 /* Adds to `findings` and `missing`; either may be NULL. */
 struct fw_passes fw_find_passes(const struct fw_analysis *analysis, struct fw_findings *findings,
                                 fw_sentences *missing);
+
+/* While listing them: makes `child` part of an earlier pass. */
+void fw_pass_adopt(struct fw_passes *passes, struct fw_pass *child, size_t parent_index);
 
 /* The pass that holds most of the GPU time: the innermost with over half of the costliest one's.
  * NULL if there are none. */

@@ -65,11 +65,14 @@ static bool holds_tables(const char *folder)
            age_of(folder, FW_GT_REGIMES) >= 0 || age_of(folder, FW_GT_FRAME_METRICS) >= 0;
 }
 
-bool fw_gt_looks_like_export(const char *folder)
+bool fw_gt_looks_like_export(const char *path)
 {
-    char *tables = fw_gt_newest_tables(folder);
-    char *trace = fw_gt_newest_file(folder, FW_GT_TRACE_SUFFIX);
-    bool found = trace || (tables && holds_tables(tables)) || holds_tables(folder);
+    if (!fw_is_folder(path))
+        return ends_with(path, FW_GT_TRACE_SUFFIX) || ends_with(path, FW_GT_FRAME_METRICS) ||
+               ends_with(path, FW_GT_REPRO_INFO);
+    char *tables = fw_gt_newest_tables(path);
+    char *trace = fw_gt_newest_file(path, FW_GT_TRACE_SUFFIX);
+    bool found = trace || (tables && holds_tables(tables)) || holds_tables(path);
     free(tables);
     free(trace);
     return found;

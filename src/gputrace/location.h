@@ -24,8 +24,9 @@ struct fw_gt_location {
 bool fw_gt_locate(const char *path, struct fw_gt_location *location, struct fw_error *err);
 void fw_gt_location_release(struct fw_gt_location *location);
 
-/* Whether a folder holds a trace or tables, complete or not. */
-bool fw_gt_looks_like_export(const char *folder);
+/* Whether it is a folder with a trace or tables, complete or not, or a file of an export that only
+ * its name gives away. */
+bool fw_gt_looks_like_export(const char *path);
 
 /* Each gives the newest in `session`, or NULL; the caller frees it. A folder that has FRAME.xls
  * comes before one that lacks it. */

@@ -72,6 +72,31 @@ struct fw_gt_metric *fw_gt_metrics_named(struct fw_gt_metrics *metrics, struct f
     return &metrics->list.items[id - 1];
 }
 
+/* The prefix differs between GPUs and versions, so only the end of the name counts. */
+static bool is_named(const struct fw_gt_metric *metric, const char *counter, const char *rollup)
+{
+    size_t whole = strlen(metric->name), length = strlen(counter) + strlen(rollup);
+    if (whole < length)
+        return false;
+    const char *ending = metric->name + whole - length;
+    return (whole == length || ending[-1] == '.') &&
+           strncmp(ending, counter, strlen(counter)) == 0 &&
+           strcmp(ending + strlen(counter), rollup) == 0;
+}
+
+static void take_row(struct fw_gt_metrics *metrics, struct fw_bytes name,
+                     const struct fw_gt_cells *cells, const double *weights)
+{
+    struct fw_gt_metric *metric = fw_gt_metrics_named(metrics, name);
+    if (metric->global.samples)
+        return;
+    metric->global = fw_gt_stat_of(cells->values, weights, cells->count, metric->is_count);
+    if (is_named(metric, known[FW_GT_ENGINE_ACTIVE].name, percent) ||
+        is_named(metric, known[FW_GT_ENGINE_ACTIVE].other_name, percent))
+        metric->per_frame =
+            fw_arena_copy(&metrics->names.arena, cells->values, cells->count, sizeof(double));
+}
+
 bool fw_gt_metrics_read(struct fw_gt_metrics *metrics, const struct fw_gt_sheet *sheet,
                         const double *frame_ms, size_t frame_count, struct fw_error *err)
 {
@@ -94,9 +119,7 @@ bool fw_gt_metrics_read(struct fw_gt_metrics *metrics, const struct fw_gt_sheet 
             fw_fail_at(err, sheet->path, cursor.line, "the row has no metric name");
             break;
         }
-        struct fw_gt_metric *metric = fw_gt_metrics_named(metrics, fw_bytes_trim(name));
-        if (!metric->global.samples)
-            metric->global = fw_gt_stat_of(cells.values, weights, count, metric->is_count);
+        take_row(metrics, fw_bytes_trim(name), &cells, weights);
     }
     free(weights);
     fw_gt_cells_release(&cells);
@@ -104,20 +127,14 @@ bool fw_gt_metrics_read(struct fw_gt_metrics *metrics, const struct fw_gt_sheet 
     return step == FW_STEP_END;
 }
 
-/* The prefix differs between GPUs and versions, so only the end of the name counts. */
 static const struct fw_gt_metric *find(const struct fw_gt_metrics *metrics, const char *counter,
                                        const char *rollup)
 {
-    char ending[128];
-    size_t length = (size_t)snprintf(ending, sizeof ending, "%s%s", counter, rollup);
     const struct fw_gt_metric *found = NULL;
-    FW_EACH (metric, metrics->list) {
-        size_t whole = strlen(metric->name);
-        if (whole >= length && strcmp(metric->name + whole - length, ending) == 0 &&
-            (whole == length || metric->name[whole - length - 1] == '.') &&
+    FW_EACH (metric, metrics->list)
+        if (is_named(metric, counter, rollup) &&
             (!found || (!found->global.samples && metric->global.samples)))
             found = metric;
-    }
     return found;
 }
 

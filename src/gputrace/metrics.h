@@ -12,6 +12,7 @@ struct fw_gt_metric {
     const char *name;
     bool is_percent, is_count;
     struct fw_gt_stat global; /* Over whole frames. */
+    const double *per_frame;  /* Kept only for FW_GT_ENGINE_ACTIVE; else NULL. */
     size_t first_cell;        /* In a row of GPUTRACE_REGIMES.xls, after the path; or none. */
 };
 

@@ -88,9 +88,7 @@ find_by_content(struct fw_input *in, const struct fw_import_options *options, st
     if (!fw_bytes_trim(head).length) {
         fw_fail_at(err, path, 0, fw_input_cut_off(in) ? "is cut off before any data" : "is empty");
     } else if (tool) {
-        fw_fail_at(err, path, 0,
-                   "holds no frames: it is %s. Pass it to `framewhy triage`.",
-                   tool);
+        fw_fail_at(err, path, 0, "holds no frames: it is %s. Pass it to `framewhy triage`.", tool);
     } else if (mistaken_file(head)) {
         fw_fail_at(err, path, 0, "is %s", mistaken_file(head));
     } else {
@@ -178,10 +176,19 @@ static struct fw_capture *import_folder(const char *path, const struct fw_import
     return finish(capture, found->read_folder(path, options, capture, err));
 }
 
+static bool stands_for_folder(const char *path)
+{
+    for (const struct fw_importer *const *importer = fw_importers; *importer; importer++)
+        if ((*importer)->probe_folder && (*importer)->probe_folder(path))
+            return true;
+    return false;
+}
+
 struct fw_capture *fw_import(const char *path, const struct fw_import_options *options,
                              struct fw_error *err)
 {
-    if (strcmp(path, "-") != 0 && fw_is_folder(path))
+    if (strcmp(path, "-") != 0 &&
+        (fw_is_folder(path) || (!options->format && stands_for_folder(path))))
         return import_folder(path, options, err);
     struct fw_input *in = fw_input_open(path, err);
     return in ? fw_import_input(in, options, err) : NULL;

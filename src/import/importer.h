@@ -17,7 +17,7 @@ struct fw_importer {
     bool (*read)(struct fw_input *in, const struct fw_import_options *options,
                  struct fw_capture *capture, struct fw_error *err);
 
-    /* Only for a format that can be a folder. */
+    /* Only for a format that can be a folder. Both also get any file that stands for one. */
     bool (*probe_folder)(const char *path);
     bool (*read_folder)(const char *path, const struct fw_import_options *options,
                         struct fw_capture *capture, struct fw_error *err);

@@ -24,6 +24,7 @@ void fw_capture_free(struct fw_capture *capture)
     FW_EACH (counter, capture->counters)
         FW_RELEASE(counter->points);
     FW_RELEASE(capture->counters);
+    fw_gpu_profile_release(&capture->gpu_profile);
     FW_RELEASE(capture->threads);
     FW_RELEASE(capture->queues);
     FW_RELEASE(capture->other_frame_zones);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/frames.h"
+#include "model/gpu_profile.h"
 #include "model/timeline.h"
 
 /* The numbers of the enumerations are stored in capture files: add, never renumber. */
@@ -110,6 +111,7 @@ struct fw_capture {
     FW_ARRAY(struct fw_thread) threads;
     FW_ARRAY(struct fw_queue) queues;
     FW_ARRAY(struct fw_counter) counters;
+    struct fw_gpu_profile gpu_profile;
 
     struct fw_frames frames;
     enum fw_frame_basis frame_basis;

@@ -2,6 +2,7 @@
 
 #include "render/breakdown.h"
 #include "render/cause.h"
+#include "render/gpu_profile.h"
 #include "render/passes.h"
 #include "render/syncs.h"
 
@@ -109,6 +110,7 @@ void fw_answer_explanation(struct fw_answer *answer, const struct fw_analysis *a
     fw_json_syncs(answer, analysis->capture, &explanation->syncs, side_top(top));
     fw_json_passes(answer, &explanation->passes, side_top(top));
 
+    fw_json_gpu_profile(json, analysis->capture, &explanation->passes);
     fw_json_groups(json, &explanation->groups);
     fw_json_overview(answer, analysis->capture, &explanation->overview, &explanation->passes, top);
 

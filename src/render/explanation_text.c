@@ -5,6 +5,7 @@
 
 #include "render/breakdown.h"
 #include "render/cause.h"
+#include "render/gpu_profile.h"
 #include "render/passes.h"
 #include "render/syncs.h"
 
@@ -160,7 +161,7 @@ static void print_next(struct fw_page *page, const struct fw_analysis *analysis,
     const char *command = capture->frames.count ? "frames" : "calls";
     if (bound == FW_BOUND_SYNC)
         command = "syncs";
-    else if (bound != FW_BOUND_CPU && capture->detail & FW_HAS_GPU_SPANS)
+    else if (bound != FW_BOUND_CPU && explanation->passes.count)
         command = "passes";
     else if (capture->detail & (FW_HAS_SAMPLES | FW_HAS_SPANS))
         command = "hot";
@@ -184,7 +185,8 @@ void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
     print_frame_zone(&page, analysis);
 
     /* Oscillation is the first finding, and matters more than the single stutters below. */
-    struct fw_findings findings = explanation->findings;
+    struct fw_findings findings =
+        fw_findings_beyond_profile(capture, &explanation->findings, analysis->arena);
     if (explanation->pacing.oscillates) {
         fw_print_findings(&page, &(struct fw_findings){findings.items, 1, 1}, 1);
         findings.items++;
@@ -194,7 +196,10 @@ void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
     fw_page_newline(&page);
     fw_page_put(&page, FW_STRONG, "%s. ", fw_bound_title(explanation->bound.kind));
     fw_page_paragraph(&page, 0, FW_PLAIN, "%s", explanation->bound.reason);
-    print_steady_costs(&page, explanation, top);
+    if (capture->gpu_profile.present)
+        fw_print_gpu_profile(&page, capture, &explanation->passes);
+    else
+        print_steady_costs(&page, explanation, top);
     fw_print_groups(&page, &explanation->groups);
     fw_print_overview(&page, capture, &explanation->overview,
                       top == FW_DEFAULT_TOP ? screen_zones : top);

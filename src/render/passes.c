@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "render/gpu_profile.h"
 #include "render/grid.h"
 
 enum {
@@ -44,6 +45,8 @@ static void json_pass(struct fw_json *json, const struct fw_pass *pass)
     fw_json_bool(json, "marker", pass->flags & FW_GPU_MARKER);
     fw_json_text(json, "work", work_of(pass->flags));
     fw_json_text(json, "queue", pass->queue);
+    if (pass->limiter)
+        fw_json_limiter(json, pass->limiter);
     fw_json_end_object(json);
 }
 
@@ -155,6 +158,7 @@ void fw_write_passes_json(FILE *out, const struct fw_passes_answer *whole)
     fw_json_source(answer.json, whole->capture);
     fw_json_passes(&answer, whole->passes, whole->top);
     json_gpu_use(&answer, whole->capture, whole->passes, whole->top);
+    fw_json_gpu_profile(answer.json, whole->capture, whole->passes);
     fw_json_findings(answer.json, whole->findings);
     fw_json_missing(answer.json, whole->capture, whole->missing);
     fw_answer_close(&answer);
@@ -318,8 +322,16 @@ void fw_print_passes_answer(FILE *out, const struct fw_passes_answer *whole, con
 {
     struct fw_page page = fw_page_open(out);
     print_passes(&page, whole->capture, whole->passes, whole->top);
-    fw_print_findings(&page, whole->findings, whole->top);
+    if (whole->capture->gpu_profile.present)
+        fw_page_newline(&page);
+    fw_print_gpu_profile(&page, whole->capture, whole->passes);
+    struct fw_arena arena = {0};
+    struct fw_findings findings =
+        fw_findings_beyond_profile(whole->capture, whole->findings, &arena);
+    fw_print_findings(&page, &findings, whole->top);
+    fw_arena_release(&arena);
     fw_print_missing(&page, whole->capture, whole->missing);
-    bool starved = whole->passes->idle.share >= starved_idle_share;
+    bool starved =
+        whole->passes->idle.share >= starved_idle_share && whole->capture->detail & FW_HAS_SPANS;
     fw_print_next(&page, "framewhy %s %s", starved ? "syncs" : "explain", typed);
 }

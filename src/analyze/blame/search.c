@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyze/bound_from_frames.h"
+#include "analyze/gpu_profile.h"
 #include "analyze/telemetry.h"
 #include "base/buffer.h"
 
@@ -152,6 +153,8 @@ struct fw_cause fw_find_cause(const struct fw_analysis *analysis, size_t first, 
                               double expected_ms)
 {
     struct fw_cause cause = find_in_program(analysis, first, count, expected_ms);
+    if (analysis->capture->gpu_profile.present)
+        fw_profile_refine_cause(analysis, first, count, expected_ms, &cause);
     const char *hardware = fw_telemetry_during(analysis, first, count);
     if (hardware)
         cause.evidence = cause.evidence

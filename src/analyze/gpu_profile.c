@@ -1,0 +1,278 @@
+#include "analyze/gpu_profile.h"
+
+#include <string.h>
+
+#include "analyze/bound_from_frames.h"
+#include "analyze/readings.h"
+#include "base/stats.h"
+
+enum {
+    most_top_passes = 4,
+    longest_parent_path =
+        2048, /* Passes below it are left out, so that paths take linear memory. */
+    neighbours_each_side = 5,
+};
+static const double least_top_share = 0.05, least_candidate_share = 0.02;
+static const double mostly_busy = 0.85, well_used = 0.70;
+
+static double frame_ms_of(const struct fw_capture *capture, size_t pass, size_t frame)
+{
+    const struct fw_gpu_profile *profile = &capture->gpu_profile;
+    size_t column = (size_t)fw_frame_number(&capture->frames, frame);
+    return column < profile->columns ? profile->pass_ms[pass * profile->columns + column] : 0;
+}
+
+static double total_ms_of(const struct fw_capture *capture, size_t pass, size_t first, size_t count)
+{
+    const struct fw_gpu_profile *profile = &capture->gpu_profile;
+    double total_ms = 0;
+    for (size_t frame = first; frame < first + count; frame++)
+        total_ms += frame_ms_of(capture, pass, frame);
+    for (size_t column = 0; !capture->frames.count && column < profile->columns; column++)
+        total_ms += profile->pass_ms[pass * profile->columns + column];
+    return total_ms;
+}
+
+static struct fw_gpu_time time_of(double total_ms, size_t frames)
+{
+    return (struct fw_gpu_time){total_ms, frames ? total_ms / (double)frames : NAN};
+}
+
+static double frames_ms_of(const struct fw_frames *frames)
+{
+    double total_ms = 0;
+    for (size_t i = 0; i < frames->count; i++)
+        total_ms += fw_ms(frames->duration_ns[i]);
+    return total_ms;
+}
+
+static double busy_share_of(const struct fw_capture *capture)
+{
+    return capture->frames.count ? fw_gpu_share(capture, 0, capture->frames.count)
+                                 : capture->gpu_profile.busy_share;
+}
+
+/* A NULL path stands for one that is too long. */
+static const char *path_below(const struct fw_analysis *analysis, const char *parent, size_t pass)
+{
+    const struct fw_timed_pass *timed = &analysis->capture->gpu_profile.passes.items[pass];
+    const char *name = fw_capture_text(analysis->capture, timed->name);
+    if (timed->parent == FW_NO_PARENT)
+        return name;
+    return parent && strlen(parent) <= longest_parent_path
+               ? fw_arena_printf(analysis->arena, "%s/%s", parent, name)
+               : NULL;
+}
+
+struct ranked {
+    double total_ms;
+    const char *path;
+    size_t index;
+};
+
+static int costliest_first(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    return FW_COMPARE(b->total_ms, a->total_ms);
+}
+
+static struct fw_pass pass_of(const struct fw_capture *capture, const struct ranked *ranked,
+                              double whole_ms)
+{
+    const struct fw_gpu_profile *profile = &capture->gpu_profile;
+    const struct fw_timed_pass *timed = &profile->passes.items[ranked->index];
+    size_t frames = capture->frames.count;
+    double share = fmin(1, ranked->total_ms / whole_ms);
+    return (struct fw_pass){
+        .path = ranked->path,
+        .name = fw_capture_text(capture, timed->name),
+        .parent = FW_NO_PASS,
+        .flags = timed->flags,
+        .count = (int64_t)(timed->runs * (frames ? frames : profile->columns)),
+        .time = time_of(ranked->total_ms, frames),
+        .self = time_of(ranked->total_ms, frames),
+        .share = share,
+        .longest_ms = timed->longest_ms,
+        .async_candidate =
+            timed->is_serial && share >= least_candidate_share &&
+            (timed->parent == FW_NO_PARENT || !profile->passes.items[timed->parent].is_serial),
+        .limiter = timed->limiter,
+    };
+}
+
+/* Returns the time of the outermost passes together. */
+static double list_passes(const struct fw_analysis *analysis, struct fw_passes *passes)
+{
+    const struct fw_capture *capture = analysis->capture;
+    const struct fw_timed_pass *timed = capture->gpu_profile.passes.items;
+    size_t count = capture->gpu_profile.passes.count, top = 0;
+    struct ranked *order = fw_alloc(count + 1, sizeof *order);
+    double roots_ms = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_root = timed[i].parent == FW_NO_PARENT;
+        const char *path = path_below(analysis, is_root ? NULL : order[timed[i].parent].path, i);
+        order[i] = (struct ranked){total_ms_of(capture, i, 0, passes->frames), path, i};
+        roots_ms += is_root ? order[i].total_ms : 0;
+    }
+    fw_sort(order, count, sizeof *order, costliest_first);
+    double whole_ms = passes->frames ? frames_ms_of(&capture->frames) : roots_ms;
+    size_t *rank_after = fw_alloc(count + 1, sizeof *rank_after);
+    passes->items = fw_arena_alloc(analysis->arena, count, sizeof *passes->items);
+    for (const struct ranked *ranked = order; ranked->total_ms > 0; ranked++) {
+        if (!ranked->path)
+            continue;
+        struct fw_pass *pass = &passes->items[passes->count++];
+        *pass = pass_of(capture, ranked, whole_ms);
+        pass->is_top = timed[ranked->index].is_stage && top < most_top_passes &&
+                       (!top || pass->share >= least_top_share);
+        top += pass->is_top;
+        rank_after[ranked->index] = passes->count;
+        uint32_t parent = timed[ranked->index].parent;
+        if (parent != FW_NO_PARENT && rank_after[parent])
+            fw_pass_adopt(passes, pass, rank_after[parent] - 1);
+    }
+    free(rank_after);
+    free(order);
+    return fmin(roots_ms, whole_ms);
+}
+
+static struct fw_finding limiter_finding(struct fw_arena *arena, const struct fw_pass *pass)
+{
+    const struct fw_pass_limiter *limiter = pass->limiter;
+    const struct fw_unit_load *unit = &limiter->unit;
+    return (struct fw_finding){
+        .tag = FW_PASS_LIMITER_TAG,
+        .severity = limiter->limits && pass->share >= 0.1 ? FW_SEVERITY_MEDIUM : FW_SEVERITY_INFO,
+        .message = limiter->limits
+                       ? fw_arena_printf(arena, "%.120s is limited by the %s (%s).", pass->name,
+                                         unit->words, unit->key)
+                       : fw_arena_printf(arena, "No unit limits %.120s; the busiest is %s (%s).",
+                                         pass->name, unit->key, unit->words),
+        .evidence = fw_arena_printf(
+            arena, "It takes %.0f%% of the frame, with %s at %.0f%% of its peak.%s%s",
+            100 * pass->share, unit->key, unit->pct, limiter->detail ? " " : "",
+            limiter->detail ? limiter->detail : ""),
+        .fix = limiter->advice,
+    };
+}
+
+static void add_findings(const struct fw_analysis *analysis, const struct fw_passes *passes,
+                         struct fw_findings *findings)
+{
+    bool oscillates = false;
+    FW_EACH (finding, *findings)
+        oscillates |= strcmp(finding->tag, "oscillation") == 0;
+    FW_EACH (note, analysis->capture->gpu_profile.notes)
+        if (!oscillates || strcmp(note->tag, "uneven-frames") != 0)
+            FW_PUSH(*findings, (struct fw_finding){note->tag, (enum fw_severity)note->severity,
+                                                   note->message, note->evidence, note->fix});
+    for (size_t i = 0; i < passes->count; i++)
+        if (passes->items[i].is_top && passes->items[i].limiter)
+            FW_PUSH(*findings, limiter_finding(analysis->arena, &passes->items[i]));
+}
+
+struct fw_passes fw_profile_passes(const struct fw_analysis *analysis, struct fw_findings *findings)
+{
+    const struct fw_capture *capture = analysis->capture;
+    struct fw_passes passes = {.frames = capture->frames.count, .overlap = {NAN, NAN}};
+    double marked_ms = list_passes(analysis, &passes), busy = busy_share_of(capture);
+    double frames_ms = passes.frames ? frames_ms_of(&capture->frames) : NAN;
+    passes.measured = passes.count || busy * frames_ms > 0;
+    passes.busy = time_of(busy * frames_ms >= 0 ? busy * frames_ms
+                          : passes.count        ? marked_ms
+                                                : NAN,
+                          passes.frames);
+    passes.idle = (struct fw_gpu_idle){.time = time_of((1 - busy) * frames_ms, passes.frames),
+                                       .share = 1 - busy,
+                                       .queued = {NAN, NAN},
+                                       .thread = FW_NO_THREAD};
+    if (findings)
+        add_findings(analysis, &passes, findings);
+    return passes;
+}
+
+static const char *where_time_goes(const struct fw_analysis *analysis,
+                                   const struct fw_passes *passes)
+{
+    const struct fw_gpu_profile *profile = &analysis->capture->gpu_profile;
+    const char *text = "";
+    for (size_t i = 0; !*text && i < passes->count; i++)
+        if (passes->items[i].is_top)
+            text = fw_arena_printf(analysis->arena, " %.120s takes %.0f%% of the frame.",
+                                   passes->items[i].name, 100 * passes->items[i].share);
+    if (profile->balance)
+        text = fw_arena_printf(analysis->arena, "%s %s", text, profile->balance);
+    if (profile->units.count)
+        text = fw_arena_printf(analysis->arena, "%s The busiest unit is %s (%s), at %.0f%%.", text,
+                               profile->units.items[0].key, profile->units.items[0].words,
+                               profile->units.items[0].pct);
+    return text;
+}
+
+struct fw_bound fw_profile_bound(const struct fw_analysis *analysis, const struct fw_passes *passes)
+{
+    struct fw_arena *arena = analysis->arena;
+    double busy = busy_share_of(analysis->capture);
+    struct fw_bound by_frames = fw_bound_from_frames(analysis);
+    if (by_frames.kind == FW_BOUND_CAPPED && !(busy >= mostly_busy))
+        return by_frames;
+    if (isnan(busy))
+        return (struct fw_bound){FW_BOUND_UNKNOWN,
+                                 fw_arena_printf(arena, "No counter says how busy the GPU was.%s",
+                                                 where_time_goes(analysis, passes))};
+    if (busy <= well_used)
+        return (struct fw_bound){
+            FW_BOUND_NOT_GPU,
+            fw_arena_printf(arena,
+                            "The GPU is idle %.0f%% of the time: it waits for the CPU, another "
+                            "queue or a frame cap.",
+                            100 * (1 - busy))};
+    return (struct fw_bound){busy >= mostly_busy ? FW_BOUND_GPU : FW_BOUND_BALANCED,
+                             fw_arena_printf(arena, "The GPU is busy %.0f%% of the time.%s",
+                                             100 * busy, where_time_goes(analysis, passes))};
+}
+
+/* The median over the frames on either side. */
+static double usual_ms_of(const struct fw_capture *capture, size_t pass, size_t first, size_t count)
+{
+    double times[2 * neighbours_each_side];
+    size_t known = 0;
+    for (size_t step = 1; step <= neighbours_each_side; step++) {
+        if (step <= first)
+            times[known++] = frame_ms_of(capture, pass, first - step);
+        if (first + count - 1 + step < capture->frames.count)
+            times[known++] = frame_ms_of(capture, pass, first + count - 1 + step);
+    }
+    return known ? fw_median(times, known) : NAN;
+}
+
+void fw_profile_refine_cause(const struct fw_analysis *analysis, size_t first, size_t count,
+                             double expected_ms, struct fw_cause *cause)
+{
+    const struct fw_capture *capture = analysis->capture;
+    if (cause->kind != FW_CAUSE_GPU_WORK && !isnan(capture->gpu_profile.busy_share))
+        return;
+    double excess_ms = -expected_ms;
+    for (size_t frame = first; frame < first + count; frame++)
+        excess_ms += fw_ms(capture->frames.duration_ns[frame]) / (double)count;
+    const char *path = NULL;
+    uint32_t culprit = FW_NO_PARENT;
+    for (uint32_t i = 0; excess_ms > 0 && i < capture->gpu_profile.passes.count; i++) {
+        if (capture->gpu_profile.passes.items[i].parent != culprit)
+            continue;
+        double ms = total_ms_of(capture, i, first, count) / (double)count;
+        double usual_ms = usual_ms_of(capture, i, first, count);
+        if (!(2 * (ms - usual_ms) > excess_ms) || !(path = path_below(analysis, path, i)))
+            continue;
+        culprit = i;
+        const struct fw_pass_limiter *limiter = capture->gpu_profile.passes.items[i].limiter;
+        cause->kind = FW_CAUSE_GPU_WORK;
+        cause->name = path;
+        cause->ms = ms;
+        cause->evidence = fw_arena_printf(analysis->arena, "%.200s took %.1f ms (usually %.1f).",
+                                          path, ms, usual_ms);
+        cause->fix = limiter && limiter->limits
+                         ? limiter->advice
+                         : "find what that pass does more of then, and spread it over frames.";
+    }
+}

@@ -1,0 +1,23 @@
+/* gpu_profile.h: passes, bound and causes for a capture that has a GPU profile instead of a
+ * timeline. Each is the counterpart of an analysis of the timeline, which calls it. */
+#ifndef FW_ANALYZE_GPU_PROFILE_H
+#define FW_ANALYZE_GPU_PROFILE_H
+
+#include "analyze/bound.h"
+#include "analyze/cause.h"
+#include "analyze/passes.h"
+
+#define FW_PASS_LIMITER_TAG "pass-limiter"
+
+/* Adds a finding for each top pass and each of the profile's notes; `findings` may be NULL. */
+struct fw_passes fw_profile_passes(const struct fw_analysis *analysis,
+                                   struct fw_findings *findings);
+
+struct fw_bound fw_profile_bound(const struct fw_analysis *analysis,
+                                 const struct fw_passes *passes);
+
+/* Names the pass that grew, where the cause is the GPU's work. */
+void fw_profile_refine_cause(const struct fw_analysis *analysis, size_t first, size_t count,
+                             double expected_ms, struct fw_cause *cause);
+
+#endif

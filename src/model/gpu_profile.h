@@ -1,0 +1,77 @@
+/* gpu_profile.h: what a GPU's hardware counters say, and passes that have durations but no start
+ * times. Start from {0}, which means that the capture has none. */
+#ifndef FW_MODEL_GPU_PROFILE_H
+#define FW_MODEL_GPU_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/intern.h"
+
+#define FW_NO_PARENT UINT32_MAX
+
+/* The load on one of the GPU's units. The strings are static. */
+struct fw_unit_load {
+    const char *key;   /* "sm", "dram", "crop"; NULL if unknown. */
+    const char *words; /* "shader cores" */
+    double pct;        /* Of its peak throughput. */
+};
+
+struct fw_pass_limiter {
+    struct fw_unit_load unit; /* The busiest. */
+    bool limits;              /* It is busy enough to be the limit; else latency is. */
+    const char *detail;       /* What else the counters show, as a sentence; or NULL. */
+    const char *advice;
+};
+
+/* Every run of the markers of one path. */
+struct fw_timed_pass {
+    fw_str name;
+    uint32_t parent; /* An earlier index, or FW_NO_PARENT. */
+    uint32_t runs;   /* In a frame. */
+    uint16_t flags;  /* enum fw_gpu_flag */
+    bool is_stage;   /* At the first depth that splits the frame. */
+    bool is_serial;  /* Computes on the graphics queue. */
+    double longest_ms;
+    const struct fw_pass_limiter *limiter; /* NULL if unknown. */
+};
+
+struct fw_hardware_metric {
+    const char *name;
+    double value; /* Over whole frames: a rate's mean, or a count in a mean frame. */
+    bool is_percent;
+};
+
+/* A verdict of the counters. It becomes a finding. */
+struct fw_profile_note {
+    const char *tag;
+    uint8_t severity; /* 0 info, 1 medium, 2 high. */
+    bool is_headline; /* Stated with the table of passes, whatever its severity. */
+    const char *message, *evidence;
+    const char *fix; /* Or NULL. */
+};
+
+/* All but `pass_ms` describe the whole capture, however it is narrowed later. */
+struct fw_gpu_profile {
+    bool present;
+    double busy_share;   /* Of the time that the GPU had work; NaN if unknown. */
+    const char *balance; /* Memory against compute, as a sentence; or NULL. */
+    FW_ARRAY(struct fw_timed_pass) passes;
+    size_t columns;                      /* One for each frame number, from 0. */
+    float *pass_ms;                      /* For each pass, a row of columns. */
+    FW_ARRAY(struct fw_unit_load) units; /* Busiest first. */
+    FW_ARRAY(struct fw_hardware_metric) metrics;
+    FW_ARRAY(struct fw_profile_note) notes; /* In the order of investigation. */
+    struct fw_arena arena;                  /* Holds the text, the limiters and `pass_ms`. */
+};
+
+static inline void fw_gpu_profile_release(struct fw_gpu_profile *profile)
+{
+    FW_RELEASE(profile->passes);
+    FW_RELEASE(profile->units);
+    FW_RELEASE(profile->metrics);
+    FW_RELEASE(profile->notes);
+    fw_arena_release(&profile->arena);
+}
+
+#endif
