@@ -49,6 +49,7 @@ int fw_cli_run(const struct fw_run_args *args, const fw_words *program, struct f
         .frame_on = args->frame_on,
         .warn = fw_cli_say,
         .tell = args->quiet ? say_nothing : fw_cli_say,
+        .warn_of_losses = args->quiet,
     };
     if (options.duration_ns == 0)
         fw_fail(err, "--duration must be more than 0 seconds");

@@ -29,3 +29,5 @@ file(GLOB parts CONFIGURE_DEPENDS vulkan/*.cmake gl/*.cmake)
 foreach(part ${parts})
     include(${part})
 endforeach()
+
+include(probe32.cmake)

@@ -1,5 +1,6 @@
 /* notes.c: what the wrappers report besides calls: markers, GPU work and facts. */
 #include "probe/core.h"
+#include "probe/ring.h"
 
 static void send_note(struct fw_record *record, size_t size)
 {
@@ -36,7 +37,10 @@ void fw_probe_marker_pop(void)
         .cpu_us = -1,
         .kind = FW_CALL_ZONE,
     };
-    if (span.name)
+    /* A flood of tiny markers explains nothing, and must not crowd out what does. */
+    bool crowded =
+        fw_ring_free_bytes(state->life.slot, state->life.head) < FW_SHARED_RING_BYTES / 8 * 7;
+    if (span.name && (!crowded || span.end_ns - span.start_ns >= FW_SPAN_MIN_NS))
         fw_send(state, &span.header, sizeof span);
 }
 

@@ -132,6 +132,8 @@ struct fw_shared {
     _Alignas(65536) unsigned char rings[FW_SHARED_THREADS][FW_SHARED_RING_BYTES];
 };
 
+_Static_assert(sizeof(struct fw_slot) == 192, "the layout must not depend on the word size");
+
 enum fw_record_type {
     FW_RECORD_PADDING, /* Fills the end of the ring. */
     FW_RECORD_SPAN,

@@ -11,6 +11,8 @@ enum {
     PAGE_BYTES = 4096,
     /* What is left of a stack copy when the ring is filling up. */
     SHORT_STACK_BYTES = 2048,
+    /* The last of a ring is kept for presents, so that frame times outlast the detail. */
+    FRAMES_ONLY_BYTES = 48 * 1024,
     FIBER_STACK_BYTES = 16 * 1024,
     SITE_PROBES = 8,
 };
@@ -68,8 +70,11 @@ bool fw_send_with_stack(struct fw_thread_state *state, struct fw_record *record,
     uintptr_t sp = registers ? (uintptr_t)registers->sp : 0;
     size_t stack_size = sp ? stack_bytes_to_send(life, sp) : 0;
     size_t fixed_size = size + (sp ? sizeof *registers : 0);
-    unsigned char *out =
-        fw_ring_reserve(life->slot, life->ring, &life->head, (uint32_t)(fixed_size + stack_size));
+    bool is_detail = record->type != FW_RECORD_PRESENT && record->type != FW_RECORD_FACT;
+    unsigned char *out = NULL;
+    if (!is_detail || fw_ring_free_bytes(life->slot, life->head) > FRAMES_ONLY_BYTES)
+        out = fw_ring_reserve(life->slot, life->ring, &life->head,
+                              (uint32_t)(fixed_size + stack_size));
     if (out) {
         if (sp) {
             *(struct fw_stack_copy *)(out + size) = *registers;

@@ -41,7 +41,13 @@ char *fw_probe_folder(struct fw_error *err)
 
 bool fw_probe_has_32_bit(const char *folder)
 {
-    return has_file(folder, "i686/" FW_PROBE_FILE);
+    /* Were the link copied as a file, the layer and the preload would be two libraries. */
+    char *probe = fw_path_join(folder, FW_PROBE_FILE);
+    char *link = fw_path_join(folder, "x86_64/" FW_PROBE_FILE);
+    bool usable = has_file(folder, "i686/" FW_PROBE_FILE) && fw_same_file(probe, link);
+    free(probe);
+    free(link);
+    return usable;
 }
 
 /* The loader's lists cannot hold some characters. Such a folder is reached through a descriptor of

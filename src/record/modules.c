@@ -1,7 +1,6 @@
 #include "record/modules.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -10,6 +9,7 @@
 #include "calls/calls.h"
 #include "os/path.h"
 #include "record/launch.h"
+#include "record/proc.h"
 #include "record/symbols.h"
 
 static const char vdso_name[] = "[vdso]";
@@ -60,9 +60,8 @@ static int find_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Ad
 {
     (void)handle, (void)name, (void)base;
     const struct fw_module *module = *data;
-    if (strcmp(module->path, vdso_name) == 0) {
-        /* Every process of one word size has the same one. */
-        *elf = elf_memory((char *)getauxval(AT_SYSINFO_EHDR), module->end - module->start);
+    if (module->image) {
+        *elf = elf_memory(module->image, module->end - module->start);
         return -1;
     }
     int file = fw_module_open(module);
@@ -81,17 +80,18 @@ static int find_debug_file(Dwfl_Module *handle, void **data, const char *name, D
     return dwfl_standard_find_debuginfo(handle, data, name, base, file_name, link, crc, found);
 }
 
-void fw_modules_init(struct fw_modules *modules, int32_t pid, bool native)
+void fw_modules_init(struct fw_modules *modules, int32_t pid)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = find_elf,
                                              .find_debuginfo = find_debug_file};
-    *modules = (struct fw_modules){.dwfl = dwfl_begin(&callbacks), .pid = pid, .native = native};
+    *modules = (struct fw_modules){.dwfl = dwfl_begin(&callbacks), .pid = pid};
 }
 
 static void free_module(struct fw_module *module)
 {
     fw_symbols_free(module->symbols);
     free(module->path);
+    free(module->image);
     free(module);
 }
 
@@ -133,9 +133,20 @@ static int compare_starts(const void *a, const void *b)
                       (*(struct fw_module *const *)b)->start);
 }
 
+static char *copy_vdso(const struct fw_module *module)
+{
+    size_t size = module->end - module->start;
+    char *image = fw_alloc(1, size);
+    /* Failing that, this process's own is the same unless the word sizes differ. */
+    if (fw_proc_read_memory(module->pid, module->start, image, size) != size &&
+        (sizeof(void *) == 4 || module->start > UINT32_MAX) && getauxval(AT_SYSINFO_EHDR))
+        memcpy(image, (const void *)getauxval(AT_SYSINFO_EHDR), size);
+    return image;
+}
+
 static bool add_module(struct fw_modules *modules, const struct mapped_file *file)
 {
-    if (!file->has_code || (file->path[0] != '/' && !modules->native))
+    if (!file->has_code)
         return false;
     struct fw_module *module = fw_module_at(modules, file->start);
     if (module && module->start == file->start && module->end >= file->end &&
@@ -156,6 +167,8 @@ static bool add_module(struct fw_modules *modules, const struct mapped_file *fil
     module = fw_alloc(1, sizeof *module);
     *module = (struct fw_module){fw_strndup(file->path, file->path_length), file->start, file->end,
                                  modules->pid, file->deleted};
+    if (strcmp(module->path, vdso_name) == 0)
+        module->image = copy_vdso(module);
     module->is_probe = strcmp(fw_path_name(module->path), FW_PROBE_FILE) == 0;
     module->origin = module->is_probe ? FW_CODE_SYSTEM : fw_library_origin(module->path);
     FW_PUSH(modules->items, module);

@@ -13,6 +13,7 @@ struct fw_module {
     bool deleted; /* The file at its path is another one by now. */
     bool is_probe;
     enum fw_frame_origin origin;
+    char *image; /* Of the vDSO, which has no file. */
     Dwfl_Module *handle;
     struct fw_symbols *symbols; /* Loaded on first use. */
 };
@@ -20,11 +21,11 @@ struct fw_module {
 struct fw_modules {
     Dwfl *dwfl;
     int32_t pid;
-    bool native;                        /* The process has this program's word size. */
+
     FW_ARRAY(struct fw_module *) items; /* By address. */
 };
 
-void fw_modules_init(struct fw_modules *modules, int32_t pid, bool native);
+void fw_modules_init(struct fw_modules *modules, int32_t pid);
 void fw_modules_release(struct fw_modules *modules);
 
 /* Adds those in the text of /proc/PID/maps. Returns whether any was new. */

@@ -46,7 +46,7 @@ static const char *obstacle_in(const char *program)
         obstacle = "is linked statically, so no probe can be loaded into it";
     else if (gelf_getclass(elf) == ELFCLASS32 && sizeof(void *) == 8 && lacks_32_bit_probe())
         obstacle = "is a 32-bit program, and this framewhy has no 32-bit probe: install "
-                   "gcc-multilib, then build framewhy again in a new build folder";
+                   "gcc-multilib, then run make clean and make";
     elf_end(elf);
     close(file);
     return obstacle;

@@ -16,6 +16,7 @@ struct fw_record_options {
     const char *frame_on;
     fw_say_function *warn; /* For what goes wrong while the program runs. */
     fw_say_function *tell; /* For what goes right. */
+    bool warn_of_losses;   /* As well as noting them in the capture. */
 };
 
 struct fw_saved_capture {

@@ -32,6 +32,10 @@ static void note_losses(struct fw_session *session, struct fw_recorded *process)
     if (session->shared->names_missed)
         fw_capture_add_warning(capture,
                                "some markers were dropped: there were too many different names");
+    if (session->options->warn_of_losses) {
+        FW_EACH (warning, capture->warnings)
+            session->options->warn("%s", fw_capture_text(capture, *warning));
+    }
     process->dropped = 0;
     process->damaged = false;
 }

@@ -330,7 +330,7 @@ struct fw_unwinder *fw_unwinder_new(struct fw_capture *capture, int32_t pid, uin
     struct fw_unwinder *unwinder = fw_alloc(1, sizeof *unwinder);
     unwinder->capture = capture;
     unwinder->word_bytes = word_bytes == 4 ? 4 : 8;
-    fw_modules_init(&unwinder->modules, pid, unwinder->word_bytes == sizeof(void *));
+    fw_modules_init(&unwinder->modules, pid);
     return unwinder;
 }
 

@@ -1,0 +1,36 @@
+/* cases.h: a frame loop with no graphics, and the choice of a case by its name. */
+#ifndef CASES_H
+#define CASES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define NOT_INLINED __attribute__((noinline))
+/* After a last call, keeps the caller on the stack. */
+#define STAY_ON_STACK() __asm__ volatile("")
+#define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __LINE__))
+
+struct named_case {
+    const char *name;
+    void (*run)(void);
+};
+
+extern const char *case_argument; /* The one after the name, or NULL. */
+
+/* Runs the case that the first argument names, then prints "frames N" for the frames ended. */
+int run_case(const struct named_case *cases, size_t count, char **argv);
+
+/* Each frame is one call of thrd_sleep, of a millisecond. */
+void end_frames(int count);
+int next_frame(void);
+double thread_cpu_ms(void);
+__attribute__((noreturn)) void give_up(const char *condition, int line);
+
+static inline __attribute__((always_inline)) void burn(double ms)
+{
+    for (double end_ms = thread_cpu_ms() + ms; thread_cpu_ms() < end_ms;)
+        for (volatile int i = 0; i < 20000; i = i + 1)
+            continue;
+}
+
+#endif
