@@ -166,6 +166,23 @@ def test_a_snapshot_beside_a_series_adds_sizes_but_no_load(triage, folder):
     assert (gpu["name"], gpu["vram_total_mib"]) == ("Fixture GPU 24GB", 24000)
 
 
+@pytest.mark.parametrize("gpus", [1, 2, 4])
+@pytest.mark.parametrize("lost", [None, 0, 9, -1])
+def test_rows_without_an_index_are_told_apart_by_their_times(triage, gpus, lost):
+    rows = [f"2026/03/01 10:00:{second:02}.{gpu * 3:03}, {10 * gpu + 5} %\n"
+            for second in range(20) for gpu in range(gpus)]
+    if lost is not None:
+        del rows[lost]
+    answer = triage("timestamp, utilization.gpu [%]\n" + "".join(rows))
+    assert [gpu["sm_pct"] for gpu in answer["gpus"]] == [10 * gpu + 5 for gpu in range(gpus)]
+
+
+def test_files_that_another_tool_rewrote_keep_their_meaning(triage):
+    assert triage("index,utilization.gpu [%]\n1.0,90.0\n")["gpus"][0]["index"] == 1
+    phases = {"benchmark": {"Mean FPS": "50.5"}, "loading": {"Mean FPS": 3}}
+    assert triage(json.dumps(phases))["benchmark"]["fps"] == 50.5
+
+
 def test_top_and_free_describe_the_process_and_the_machine(framewhy, folder):
     answer = framewhy.json("triage", folder / "top.txt")
     process = answer["process"]
@@ -231,7 +248,8 @@ def test_text_leads_with_the_verdict_and_ends_with_a_command(framewhy):
 @pytest.mark.parametrize("text, words", [
     ("0, 97 %, 30 %, 8000 MiB\n", "x.txt:1: these figures have no header"),
     ("Dear maintainers,\nit is slow.\n", "x.txt: no figures"),
-    ("", "x.txt: no figures"),
+    ("", "x.txt: is empty"),
+    ("index, utilization.gpu [%]\n", "x.txt: has a header, but no rows"),
     ("<nvidia_smi_log>\n<gpu>\n</oops>\n", "x.txt:3: malformed XML"),
     ("index, utilization.gpu\n5000, 1\n", "x.txt:2: GPU index 5000"),
     ("Application,ProcessID,SwapChainAddress,TimeInSeconds,MsBetweenPresents\n"

@@ -1,14 +1,21 @@
 /* What Isaac's benchmark results say, and the hints on physics against rendering. */
 #include "analyze/triage/steps.h"
 
-/* From the last phase that has it, or NULL. */
+static bool is_preparation(const char *phase)
+{
+    return phase && (strstr(phase, "loading") || strstr(phase, "startup") || strstr(phase, "warm"));
+}
+
+/* From the last phase that has it, or NULL. A tool that sorts keys may have put loading last. */
 static const struct fw_measurement *find(const struct fw_system_state *state, const char *name)
 {
-    for (size_t i = state->measurements.count; i-- > 0;) {
-        if (strcmp(state->measurements.items[i].name, name) == 0)
-            return &state->measurements.items[i];
+    const struct fw_measurement *found = NULL;
+    FW_EACH (measurement, state->measurements) {
+        if (strcmp(measurement->name, name) == 0 &&
+            (!found || is_preparation(found->phase) || !is_preparation(measurement->phase)))
+            found = measurement;
     }
-    return NULL;
+    return found;
 }
 
 static double value_of(const struct fw_system_state *state, const char *name)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/numbers.h"
 #include "system/saved/reader.h"
 #include "text/json_tree.h"
 
@@ -38,11 +39,15 @@ static void add_text(struct fw_saved *saved, const char *name, const char *text)
         state->benchmark_gpu = fw_system_text(state, text);
 }
 
-/* Takes a number, or Lab's {"mean", "std", "n"}. */
+/* Takes a number, one in quotes, or Lab's {"mean", "std", "n"}. */
 static double mean_of(const struct fw_json_node *node)
 {
     const struct fw_json_node *mean = fw_json_member(node, "mean");
-    return fw_json_as_number(mean ? mean : node);
+    const char *text = fw_json_as_string(mean ? mean : node);
+    double number = fw_json_as_number(mean ? mean : node);
+    if (text)
+        fw_parse_double(text, strlen(text), &number);
+    return number;
 }
 
 static bool is_flat_phase(const struct fw_json_node *node)

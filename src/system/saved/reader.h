@@ -31,6 +31,7 @@ struct fw_saved {
     const char *found;     /* The first format that gave anything. */
     const char *current;   /* The name of the format being called. */
     bool after_prompt;     /* The line is a shell prompt, so earlier headers no longer apply. */
+    bool saw_header;
     uint64_t dropped_rows, first_dropped_line;
 };
 

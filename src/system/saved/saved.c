@@ -168,6 +168,8 @@ static bool conclude(struct fw_saved *saved, const struct file *file)
     if (!saved->found && saved->dropped_rows)
         return fw_fail_at(saved->err, saved->path, saved->first_dropped_line,
                           "this row does not fit its header, and no other row does");
+    if (!saved->found && saved->saw_header)
+        return fw_fail_at(saved->err, saved->path, 0, "has a header, but no rows of figures");
     if (!saved->found)
         return fw_fail_at(saved->err, saved->path, 0,
                           "no figures that triage reads. It takes nvidia-smi output (the table, "
@@ -191,6 +193,9 @@ bool fw_saved_read(struct fw_saved *saved, struct fw_input *in, struct fw_error 
     saved->err = err;
     saved->found = NULL;
     saved->dropped_rows = 0;
+    saved->saw_header = false;
+    if (!fw_bytes_trim(fw_input_head(in)).length && fw_input_head(in).length < FW_INPUT_HEAD_BYTES)
+        return fw_fail_at(err, saved->path, 0, "is empty");
     struct file file = {.block = NO_FORMAT};
     for (int format = 0; format < FORMAT_COUNT; format++)
         file.selves[format] = fw_alloc(1, formats[format]->size + 1);

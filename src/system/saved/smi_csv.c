@@ -56,6 +56,7 @@ static bool read_header(struct fw_saved *saved, struct csv *csv, const char *tex
         FW_PUSH(csv->fields, fw_smi_csv_field(saved->words.items[i]));
     csv->separator = separator;
     csv->after_header = true;
+    saved->saw_header |= !is_process_query && !saved->after_prompt;
     csv->last_cell_had_unit = false;
     csv->last_cell_length = 0;
     return true;
@@ -167,29 +168,44 @@ static double gap_before(const struct row *row)
     return gap < -43200 ? gap + 86400 : gap;
 }
 
+typedef FW_ARRAY(double) burst_sizes;
+
+/* How many GPUs there are, or 0 unless nearly all bursts agree. Either end may be cut off. */
+static int64_t usual_size(const burst_sizes *sizes)
+{
+    size_t count = sizes->count, unlike = 0;
+    double *copy = fw_alloc(count, sizeof *copy);
+    memcpy(copy, sizes->items, count * sizeof *copy);
+    double size = fw_select(copy, count, count / 2);
+    free(copy);
+    for (size_t i = 0; i < count; i++) {
+        bool may_be_cut = count > 2 && (i == 0 || i + 1 == count) && sizes->items[i] < size;
+        unlike += sizes->items[i] != size && !may_be_cut;
+    }
+    return 10 * unlike <= count && size <= (count > 1 ? 64 : 16) ? (int64_t)size : 0;
+}
+
 /* nvidia-smi writes all GPUs in a burst and then sleeps. A row starts a burst after a gap of over
- * `long_gap_s`, or where that is NaN, after a header. Fails unless the bursts are alike. */
+ * `long_gap_s`, or where that is NaN, after a header. A row that cannot be placed gets -1. */
 static bool place_by_bursts(struct csv *csv, double long_gap_s)
 {
-    size_t bursts = 0, unlike = 0;
-    int64_t position = 0, size = 0;
+    burst_sizes sizes = {0};
     FW_EACH (row, csv->unplaced) {
-        bool starts = row != csv->unplaced.items &&
-                      (isnan(long_gap_s) ? row->after_header : gap_before(row) > long_gap_s);
-        if (starts) {
-            size = size ? size : position;
-            unlike += position != size;
-            bursts++;
-            position = 0;
-        }
-        row->record.index = size ? position % size : position;
-        position++;
+        if (!sizes.count || (isnan(long_gap_s) ? row->after_header : gap_before(row) > long_gap_s))
+            FW_PUSH(sizes, 0);
+        sizes.items[sizes.count - 1]++;
     }
     /* No gap at all is a single burst, if it is quick enough. */
-    if (!bursts)
-        return long_gap_s < 0.5 && position <= 16;
-    return position <= size && size <= 64 && 10 * unlike <= bursts &&
-           (bursts > 1 || position == size);
+    int64_t size = sizes.count > 1 || (sizes.count && long_gap_s < 0.1) ? usual_size(&sizes) : 0;
+    struct row *row = csv->unplaced.items;
+    for (size_t burst = 0; size && burst < sizes.count; burst++) {
+        int64_t rows = (int64_t)sizes.items[burst];
+        bool whole = rows % size == 0 || burst + 1 == sizes.count;
+        for (int64_t position = 0; position < rows; position++)
+            row++->record.index = whole ? position % size : -1;
+    }
+    FW_RELEASE(sizes);
+    return size;
 }
 
 static bool place_by_time(struct csv *csv)
@@ -201,13 +217,15 @@ static bool place_by_time(struct csv *csv)
         gaps[i] = gap_before(&csv->unplaced.items[i + 1]);
         timed &= !isnan(gaps[i]);
     }
-    double usual_s = timed ? fmax(fw_select(gaps, count, (count - 1) / 2), 0.001) : NAN;
+    double short_s = timed ? fmax(fw_select(gaps, count, count / 4), 0.001) : NAN;
     free(gaps);
-    if (timed && place_by_bursts(csv, 10 * usual_s))
+    if (short_s < 0.5 && place_by_bursts(csv, 10 * short_s))
         return true;
+    if (!timed || place_by_key(csv, true))
+        return timed;
     FW_EACH (row, csv->unplaced)
         row->record.index = 0;
-    return timed && !place_by_key(csv, true) && !csv->unplaced.items[count].record.index;
+    return true;
 }
 
 static bool end_csv(struct fw_saved *saved, void *self)
@@ -225,8 +243,12 @@ static bool end_csv(struct fw_saved *saved, void *self)
         csv->unplaced.items->record.index = 0;
     }
     bool ok = true;
-    FW_EACH (row, csv->unplaced)
-        ok = ok && fw_smi_record_store(saved, &row->record, row->line);
+    FW_EACH (row, csv->unplaced) {
+        if (row->record.index < 0)
+            fw_saved_drop_row(saved, &(struct fw_line){.number = row->line});
+        else
+            ok = ok && fw_smi_record_store(saved, &row->record, row->line);
+    }
     FW_RELEASE(csv->fields);
     FW_RELEASE(csv->unplaced);
     return ok;

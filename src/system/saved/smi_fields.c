@@ -224,6 +224,15 @@ static double read_time(const char *value)
     return 60 * minutes + (*rest == ':' ? fw_words_number(rest + 1, NULL) : 0);
 }
 
+/* Also "1.0", which is how a spreadsheet or pandas may save it. */
+static int64_t read_index(const char *value)
+{
+    const char *rest;
+    double index = fw_words_number(value, &rest);
+    return index >= 0 && index <= UINT32_MAX && index == floor(index) && !*rest ? (int64_t)index
+                                                                                : -1;
+}
+
 /* The number alone: newer drivers append a note that the field is deprecated. */
 static const char *read_version(struct fw_saved *saved, const char *value, const char *fallback)
 {
@@ -279,7 +288,7 @@ void fw_smi_record_set(struct fw_saved *saved, struct fw_smi_record *record,
         record->cuda = read_version(saved, value, record->cuda);
         break;
     case FW_SMI_INDEX:
-        record->index = fw_words_id(value);
+        record->index = read_index(value);
         break;
     case FW_SMI_TIME:
         sample->time_s = read_time(value);

@@ -56,6 +56,7 @@ static bool read_header(struct fw_saved *saved, struct monitor *monitor, const c
     monitor->command = fw_words_find(words, "command");
     monitor->separator = separator;
     monitor->row_length = 0;
+    saved->saw_header = true;
     return true;
 }
 
