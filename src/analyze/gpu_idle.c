@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyze/flatten.h"
 #include "analyze/pass_tree.h"
 #include "calls/calls.h"
 
@@ -14,6 +15,7 @@ struct piece {
 struct pieces {
     struct piece *items;
     size_t count, capacity;
+    const struct fw_scan *scan;
     int64_t covered_ns;
     size_t next_sample;
 };
@@ -39,8 +41,9 @@ static void add_piece(struct pieces *pieces, int64_t end_ns, struct fw_idle_row 
 }
 
 /* Time outside any span goes to the samples taken in it, or else stays unnamed. */
-static void cover_with_samples(struct pieces *pieces, const struct fw_scan *scan, int64_t end_ns)
+static void cover_with_samples(struct pieces *pieces, int64_t end_ns)
 {
+    const struct fw_scan *scan = pieces->scan;
     struct fw_idle_row what = {0};
     for (; pieces->next_sample < scan->timeline.samples.count; pieces->next_sample++) {
         const struct fw_sample *sample = &scan->timeline.samples.items[pieces->next_sample];
@@ -55,36 +58,33 @@ static void cover_with_samples(struct pieces *pieces, const struct fw_scan *scan
     add_piece(pieces, end_ns, what);
 }
 
-static void cover_with_span(struct pieces *pieces, const struct fw_scan *scan,
-                            const struct fw_span *span, int64_t end_ns)
+/* A span's label is its index plus one. */
+static uint32_t label_span(void *context, const struct fw_span *span, uint32_t outer)
 {
+    const struct pieces *pieces = context;
+    if (span->flags & FW_SPAN_WRAPPER || !span->name)
+        return outer;
+    return (uint32_t)(span - pieces->scan->timeline.spans.items) + 1;
+}
+
+static void cover_with_span(void *context, uint32_t label, int64_t start_ns, int64_t end_ns)
+{
+    struct pieces *pieces = context;
+    if (!label)
+        return;
+    const struct fw_span *span = &pieces->scan->timeline.spans.items[label - 1];
+    cover_with_samples(pieces, start_ns);
     add_piece(pieces, end_ns,
               (struct fw_idle_row){span->name, span->kind,
-                                   fw_user_frame(scan->analysis, span->stack), 0});
+                                   fw_user_frame(pieces->scan->analysis, span->stack), 0});
 }
 
 static struct pieces flatten_thread(const struct fw_scan *scan)
 {
-    struct pieces pieces = {.covered_ns = scan->from_ns};
-    FW_ARRAY(const struct fw_span *) open = {0};
-    for (size_t i = 0; i <= scan->timeline.spans.count; i++) {
-        const struct fw_span *span =
-            i < scan->timeline.spans.count ? &scan->timeline.spans.items[i] : NULL;
-        if (span && (span->thread != scan->analysis->capture->frame_thread ||
-                     span->flags & FW_SPAN_WRAPPER || !span->name))
-            continue;
-        int64_t until_ns = span ? span->start_ns : scan->to_ns;
-        for (; open.count; open.count--) {
-            const struct fw_span *inner = open.items[open.count - 1];
-            cover_with_span(&pieces, scan, inner, fw_min_i64(inner->end_ns, until_ns));
-            if (inner->end_ns > until_ns)
-                break;
-        }
-        cover_with_samples(&pieces, scan, until_ns);
-        if (span)
-            FW_PUSH(open, span);
-    }
-    FW_RELEASE(open);
+    struct pieces pieces = {.scan = scan, .covered_ns = scan->from_ns};
+    fw_flatten(scan, &(struct fw_flattener){scan->analysis->capture->frame_thread, label_span,
+                                            cover_with_span, &pieces});
+    cover_with_samples(&pieces, scan->to_ns);
     return pieces;
 }
 
@@ -177,6 +177,15 @@ static int64_t queued_in(const struct fw_timeline *timeline, size_t *next_span,
     return fw_overlap_ns(submit_ns, resumes_ns, gap->start_ns, gap->end_ns);
 }
 
+/* Work that was in flight when a recording began or ended is not in it, so a gap before the first
+ * work or after the last may be none. `next` is the busy interval after the gap. */
+static bool is_at_an_end(const struct fw_scan *scan, const struct fw_intervals *busy, size_t next)
+{
+    size_t frames = scan->analysis->capture->frames.count;
+    return (next == 0 && scan->first_frame == 0) ||
+           (next == busy->count && scan->first_frame + scan->frame_count == frames);
+}
+
 void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
                        const struct fw_intervals *busy)
 {
@@ -197,7 +206,8 @@ void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
         while (first_piece < pieces.count && pieces.items[first_piece].end_ns <= gap.start_ns)
             first_piece++;
         add_pieces(tally, capture, &pieces, first_piece, &gap);
-        keep_if_long(tally, scan, &pieces, first_piece, gap);
+        if (!is_at_an_end(scan, busy, i))
+            keep_if_long(tally, scan, &pieces, first_piece, gap);
     }
     FW_RELEASE(pieces);
 }

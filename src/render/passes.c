@@ -227,7 +227,7 @@ static void print_idle(struct fw_page *page, struct fw_arena *arena,
                        const struct fw_capture *capture, const struct fw_passes *passes)
 {
     const struct fw_gpu_idle *idle = &passes->idle;
-    if (idle->share < least_idle_share || !idle->gap_count)
+    if (idle->share < least_idle_share)
         return;
     fw_page_newline(page);
     fw_page_put(page, FW_STRONG, "The GPU idles %s %s (%s).", figure(arena, idle->time),
@@ -247,6 +247,8 @@ static void print_idle(struct fw_page *page, struct fw_arena *arena,
                           "For %s ms of that, work is already submitted and waits for a semaphore, "
                           "the display or the driver.",
                           figure(arena, idle->queued));
+    if (!idle->gap_count)
+        return;
     const struct fw_idle_gap *gap = &idle->gaps[0];
     fw_page_put(page, FW_PLAIN, "  Longest gap: %s ms at %.3f s",
                 fw_format_ms(arena, fw_ms(gap->end_ns - gap->start_ns)),

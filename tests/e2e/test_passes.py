@@ -95,6 +95,12 @@ def test_an_idle_gap_names_what_the_cpu_did_in_it(framewhy, construct):
     assert "in fsync" in framewhy.run("passes", capture).stdout
 
 
+def test_work_missing_from_the_last_frames_is_not_the_longest_gap(framewhy, construct):
+    capture = construct(lambda number: [] if number in (7, FRAMES - 1, FRAMES) else [work(1, 9)])
+    gap = framewhy.json("passes", capture)["idle"]["longest_gaps"][0]
+    assert (gap["frame"], gap["ms"]) == (7, approx(FRAME_MS + 2))
+
+
 def test_idle_time_with_work_already_submitted_is_told_apart(framewhy, construct):
     idle = framewhy.json("passes", construct([work(6, 10, submit_ms=1)]))["idle"]
     assert (idle["ms_per_frame"], idle["queued_ms_per_frame"]) == approx((6, 5))

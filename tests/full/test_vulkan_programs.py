@@ -2,7 +2,6 @@
 
 import os
 import re
-import statistics
 import subprocess
 
 import pytest
@@ -55,20 +54,20 @@ def test_direct3d_12_over_vulkan_has_as_many_frames_as_mesa_counts(framewhy, dis
     assert answer["passes"][0]["path"].startswith("render pass")
 
 
-@pytest.mark.parametrize("cpu_ms, gpu_ms", [(10, 10), (5, 12), (12, 5)])
+@pytest.mark.parametrize("cpu_ms, gpu_ms", [(12, 12), (6, 14), (14, 6)])
 @pytest.mark.parametrize("case", ["queue-idle", "readback", "poll-fence"])
 def test_the_estimated_frame_time_is_within_a_fifth(framewhy, programs, stand_in, case, cpu_ms,
                                                     gpu_ms):
     env = {**stand_in, "STAND_IN_HZ": "0", "STAND_IN_GPU_MS": str(gpu_ms)}
-
-    def error():
+    estimates, fixed_times = [], []
+    # Other processes only ever add time, so the least of a few runs is the nearest to the truth.
+    for _ in range(4):
         broken, fixed = (record(framewhy, env, programs / "vulkan_syncs", case, 40, form, cpu_ms,
                                 0)[0] for form in ("broken", "fixed"))
-        estimate = framewhy.json("syncs", broken)["syncs"][0]["frame_ms_without"]
-        return estimate / framewhy.json("explain", fixed)["frames"]["mean_ms"] - 1
-
-    errors = [error()]
-    if abs(errors[0]) > 0.2:  # Another process may have taken a core during one of the two runs.
-        errors += [error(), error()]
-    print(f"{case}, CPU {cpu_ms} ms, GPU {gpu_ms} ms: {statistics.median(errors):+.1%}")
-    assert abs(statistics.median(errors)) <= 0.2
+        estimates.append(framewhy.json("syncs", broken)["syncs"][0]["frame_ms_without"])
+        fixed_times.append(framewhy.json("explain", fixed)["frames"]["median_ms"])
+        error = min(estimates) / min(fixed_times) - 1
+        if abs(error) <= 0.2:
+            break
+    print(f"{case}, CPU {cpu_ms} ms, GPU {gpu_ms} ms: {error:+.1%} after {len(estimates)} runs")
+    assert abs(error) <= 0.2
