@@ -87,10 +87,12 @@ void fw_gl_driver_load(struct fw_gl_driver *driver, const void *make_current, bo
         return;
     const char *renderer = text_of(driver, GL_RENDERER);
     driver->embedded = strstr(version, "OpenGL ES");
-    driver->zink = strstr(renderer, "zink");
-    driver->tiled = strstr(renderer, "llvmpipe") && !strstr(renderer, "virgl");
-    driver->software =
-        driver->tiled || strstr(renderer, "softpipe") || strstr(renderer, "SwiftShader");
+    if (strncmp(renderer, "llvmpipe", strlen("llvmpipe")) == 0)
+        driver->stamping = FW_GL_STAMP_AND_FLUSH;
+    else if (strstr(renderer, "zink") && strstr(renderer, "llvmpipe"))
+        driver->stamping = FW_GL_STAMP_TWICE;
+    driver->software = driver->stamping != FW_GL_STAMP_PLAINLY || strstr(renderer, "softpipe") ||
+                       strstr(renderer, "SwiftShader");
     driver->has_query_buffers =
         !driver->embedded &&
         (driver->version >= 44 || has_extension(driver, "GL_ARB_query_buffer_object") ||

@@ -8,6 +8,16 @@
 
 #pragma GCC visibility push(hidden)
 
+/* llvmpipe runs a whole batch tile by tile, so only a timestamp at a batch's end means anything.
+ * It also shares the CPU's clock. */
+enum fw_gl_stamping {
+    FW_GL_STAMP_PLAINLY,
+    FW_GL_STAMP_AND_FLUSH, /* llvmpipe itself: work starts at the flush. */
+    /* zink on lavapipe, where each timestamp starts a batch. A flush of ours would let the
+     * program's next glFinish return early. */
+    FW_GL_STAMP_TWICE,
+};
+
 struct fw_gl_driver {
     void *(*current_context)(void);
     const GLubyte *(*get_string)(GLenum name);
@@ -28,10 +38,7 @@ struct fw_gl_driver {
     int timer_bits; /* 0 without timestamps. */
     bool has_query_buffers;
     bool software;
-    /* llvmpipe, also beneath zink: it runs a whole batch tile by tile, so only a timestamp at a
-     * batch's end means anything, and it shares the CPU's clock. */
-    bool tiled;
-    bool zink;
+    enum fw_gl_stamping stamping;
 };
 
 /* Call with the context just made current by `make_current`, the driver's own function. */

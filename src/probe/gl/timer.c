@@ -6,15 +6,20 @@
 #include "probe/gl/objects.h"
 
 enum {
-    /* Cuts for markers and framebuffers in one frame. On a tiled driver each costs a flush. */
+    /* Cuts for markers and framebuffers in one frame. On llvmpipe each costs a batch. */
     MOST_CUTS = 200,
-    MOST_TILED_CUTS = 32,
+    MOST_BATCHED_CUTS = 32,
     CATCH_UP_NS = 50000000,
 };
 
 static struct fw_gl_interval *open_interval(struct fw_gl_timer *timer)
 {
     return &timer->intervals[timer->closed % FW_GL_INTERVALS];
+}
+
+static bool stamps(const struct fw_gl_context *context, enum fw_gl_stamping how)
+{
+    return context->driver.stamping == how;
 }
 
 static bool can_call(const struct fw_gl_context *context)
@@ -25,10 +30,11 @@ static bool can_call(const struct fw_gl_context *context)
 static bool can_cut(const struct fw_gl_context *context)
 {
     return can_call(context) &&
-           context->timer.cuts < (context->driver.tiled ? MOST_TILED_CUTS : MOST_CUTS);
+           context->timer.cuts <
+               (stamps(context, FW_GL_STAMP_PLAINLY) ? MOST_CUTS : MOST_BATCHED_CUTS);
 }
 
-/* An interval takes two at most, so the arrays have room. */
+/* An interval takes three at most, so the arrays have room. */
 static GLuint stamp(struct fw_gl_context *context)
 {
     struct fw_gl_timer *timer = &context->timer;
@@ -57,7 +63,7 @@ static void close_interval(struct fw_gl_context *context, int64_t time_ns)
     struct fw_gl_interval *interval = open_interval(timer);
     interval->closed_ns = time_ns;
     interval->end_query = stamp(context);
-    if (context->driver.tiled)
+    if (stamps(context, FW_GL_STAMP_AND_FLUSH))
         context->driver.flush();
     timer->open = false;
     timer->closed++;
@@ -104,7 +110,7 @@ void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
 {
     struct fw_gl_timer *timer = &context->timer;
     if (timer->open && !(open_interval(timer)->flags & flags) &&
-        (open_interval(timer)->pass || context->driver.tiled))
+        (open_interval(timer)->pass || stamps(context, FW_GL_STAMP_AND_FLUSH)))
         cut(context);
     if (timer->open) {
         open_interval(timer)->flags |= flags;
@@ -116,7 +122,8 @@ void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
         return;
     struct fw_gl_interval *interval = open_interval(timer);
     interval->opened_ns = fw_probe_now_ns();
-    interval->start_query = context->driver.tiled ? 0 : stamp(context);
+    interval->start_query = stamps(context, FW_GL_STAMP_AND_FLUSH) ? 0 : stamp(context);
+    interval->spacer_query = stamps(context, FW_GL_STAMP_TWICE) ? stamp(context) : 0;
     interval->flags = flags;
     interval->frame = timer->frame;
     interval->depth = timed_depth(timer);
@@ -129,7 +136,7 @@ void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
 void fw_gl_timer_dispatched(struct fw_gl_context *context)
 {
     struct fw_gl_timer *timer = &context->timer;
-    if (!context->driver.tiled || context->driver.zink || !timer->open || !can_cut(context))
+    if (!stamps(context, FW_GL_STAMP_AND_FLUSH) || !timer->open || !can_cut(context))
         return;
     close_interval(context, open_interval(timer)->opened_ns);
     timer->cuts++;
@@ -177,7 +184,7 @@ void fw_gl_timer_pop(struct fw_gl_context *context)
 static void look(struct fw_gl_context *context, bool at_all)
 {
     struct fw_gl_timer *timer = &context->timer;
-    bool finishes = context->driver.tiled && !context->driver.zink;
+    bool finishes = stamps(context, FW_GL_STAMP_AND_FLUSH);
     if (can_call(context))
         fw_gl_timer_read(context, at_all || finishes ? timer->closed : timer->closed_at_last_look);
     timer->closed_at_last_look = timer->closed;
@@ -209,7 +216,8 @@ void fw_gl_timer_catch_up(struct fw_gl_context *context)
         return;
     renew_budgets(context);
     context->timer.frame++;
-    if (context->driver.tiled || fw_probe_now_ns() - context->timer.looked_ns > CATCH_UP_NS ||
+    if (stamps(context, FW_GL_STAMP_AND_FLUSH) ||
+        fw_probe_now_ns() - context->timer.looked_ns > CATCH_UP_NS ||
         context->timer.closed - context->timer.read > FW_GL_INTERVALS / 4)
         look(context, false);
 }

@@ -27,9 +27,9 @@ struct fw_gl_marker {
 
 struct fw_gl_interval {
     int64_t opened_ns, closed_ns;
-    GLuint start_query, end_query; /* A tiled driver has no use for the first. */
-    fw_name pass;                  /* 0 inside a marker, or if it holds several. */
-    uint32_t flags;                /* FW_PROBE_GPU_GRAPHICS, FW_PROBE_GPU_COMPUTE */
+    GLuint start_query, spacer_query, end_query; /* The first two may be 0. */
+    fw_name pass;                                /* 0 inside a marker, or if it holds several. */
+    uint32_t flags;                              /* FW_PROBE_GPU_GRAPHICS, FW_PROBE_GPU_COMPUTE */
     uint32_t frame;
     uint32_t depth;
     struct fw_gl_marker markers[FW_GL_MARKER_DEPTH];
@@ -52,7 +52,7 @@ struct fw_gl_timer {
 
     uint32_t query_count, free_count;
     GLuint highest_query;
-    GLuint queries[2 * FW_GL_INTERVALS], free_queries[2 * FW_GL_INTERVALS];
+    GLuint queries[3 * FW_GL_INTERVALS], free_queries[3 * FW_GL_INTERVALS];
 
     bool has_queue;
     uint32_t queue;

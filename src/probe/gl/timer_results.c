@@ -15,7 +15,7 @@ static int64_t later(int64_t a, int64_t b)
 static void calibrate(struct fw_gl_context *context)
 {
     struct fw_gl_timer *timer = &context->timer;
-    if (context->driver.tiled ||
+    if (context->driver.stamping != FW_GL_STAMP_PLAINLY ||
         (timer->calibrated_ns && fw_probe_now_ns() - timer->calibrated_ns < CALIBRATION_NS))
         return;
     GLint64 ticks = 0;
@@ -83,6 +83,8 @@ static void read_interval(struct fw_gl_context *context, const struct fw_gl_inte
     int64_t start_ns =
         interval->start_query ? take_time(context, interval->start_query) : interval->closed_ns;
     int64_t end_ns = take_time(context, interval->end_query);
+    if (interval->spacer_query)
+        timer->free_queries[timer->free_count++] = interval->spacer_query;
     if (start_ns < interval->opened_ns - CLOCK_SLACK_NS ||
         end_ns > fw_probe_now_ns() + CLOCK_SLACK_NS)
         return;

@@ -47,7 +47,7 @@ void fw_gl_flushed(struct fw_gl_call *call)
 /* llvmpipe finishes its work at a barrier. */
 void fw_gl_barrier(struct fw_gl_call *call)
 {
-    if (call->context->driver.tiled && !call->context->driver.zink)
+    if (call->context->driver.stamping == FW_GL_STAMP_AND_FLUSH)
         fw_gl_flushing(call);
 }
 
