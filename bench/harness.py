@@ -42,7 +42,8 @@ def measure(command: Command, env: Optional[Mapping[str, str]] = None) -> Run:
 def fastest(*commands: Command, rounds: int = 3) -> list[Run]:
     """Each command's best run. They take turns, so that a busy spell slows them alike."""
     runs = [[measure(command) for command in commands] for _ in range(rounds)]
-    return [min(own, key=lambda run: run.seconds) for own in zip(*runs)]
+    return [min((turn[i] for turn in runs), key=lambda run: run.seconds)
+            for i in range(len(commands))]
 
 
 def python(code: str, *args: Union[str, Path]) -> Command:

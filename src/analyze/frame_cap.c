@@ -9,7 +9,7 @@ enum {
 };
 static const int64_t block_ns = 500 * FW_NS_PER_MS;
 static const double usual_caps[] = {30, 40, 60, 72, 75, 90, 100, 120, 144, 165, 240};
-static const double tight = 0.003, close = 0.015, loose = 0.02;
+static const double tight = 0.003, nearby = 0.015, loose = 0.02;
 
 typedef FW_ARRAY(double) rates;
 
@@ -52,7 +52,7 @@ struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t firs
         rate.steady = most_within(&blocks, 75, rate.median_fps, loose);
     }
     for (size_t i = 0; i < FW_COUNT_OF(usual_caps); i++) {
-        if (is_within(rate.median_fps, usual_caps[i], close)) {
+        if (is_within(rate.median_fps, usual_caps[i], nearby)) {
             rate.near = true;
             rate.on_cap = is_within(rate.median_fps, usual_caps[i], tight);
             rate.locked = most_within(&blocks, 90, usual_caps[i], tight);
