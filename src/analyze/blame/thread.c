@@ -114,6 +114,17 @@ static struct fw_culprit blame_wait_after_spin(struct fw_search *search,
     return lasted && culprit.cause.ms >= 0.7 * search->excess_ms ? culprit : fw_nobody();
 }
 
+static bool keeps_a_beat(const struct fw_search *search)
+{
+    const struct fw_baseline *baseline = search->baseline;
+    size_t on_beat = 0;
+    for (size_t i = 0; i < baseline->count; i++) {
+        double ms = fw_ms(search->analysis->capture->frames.duration_ns[baseline->frames[i]]);
+        on_beat += fabs(ms / search->expected_ms - 1) < 0.05;
+    }
+    return 3 * on_beat >= 2 * baseline->count;
+}
+
 /* Work that overruns its slack by a little makes present wait for the whole next refresh. */
 static struct fw_culprit blame_missed_refresh(struct fw_search *search,
                                               const struct fw_suspect *suspect)
@@ -123,7 +134,7 @@ static struct fw_culprit blame_missed_refresh(struct fw_search *search,
     double refreshes = search->excess_ms / search->expected_ms;
     if (suspect->net_ms[activity] < fmax(least_overrun_ms, 0.8 * slack_ms) || refreshes < 0.9 ||
         fabs(refreshes - round(refreshes)) > 0.1 ||
-        suspect->excess[FW_DOING_GPU] > 1.1 * search->expected_ms)
+        suspect->excess[FW_DOING_GPU] > 1.1 * search->expected_ms || !keeps_a_beat(search))
         return fw_nobody();
     struct fw_search overrun = *search;
     overrun.excess_ms = suspect->net_ms[activity];

@@ -84,15 +84,30 @@ static bool ends_frame(enum fw_libc_index index)
            functions[wanted].function.name == functions[index].function.name;
 }
 
+/* A software driver's threads are the GPU, whose clock runs on while they wait for a core.
+ * Reporting as each piece of work ends puts that wait in the right frame. */
+static void report_driver_usage(void)
+{
+    struct fw_thread_state *state = fw_thread_current();
+    if (!state || state->shown.inside)
+        return;
+    int64_t now_ns = fw_probe_now_ns();
+    if (now_ns - state->life.usage.time_ns >= FW_BUSY_NS)
+        fw_usage_send(state, now_ns);
+}
+
 void fw_libc_begin(struct fw_libc_call *call, enum fw_libc_index index,
                    struct fw_probe_caller caller)
 {
     struct fw_thread_state *state = fw_libc_thread();
     *call = (struct fw_libc_call){.state = state, .caller = caller, .index = index};
-    if (!state)
-        return;
-    struct fw_thread_life *life = &state->life;
     enum fw_call_kind kind = functions[index].function.kind;
+    if (!state) {
+        if (kind == FW_CALL_WAIT)
+            report_driver_usage();
+        return;
+    }
+    struct fw_thread_life *life = &state->life;
     call->start_ns = fw_probe_now_ns();
     if (is_idle(kind) && call->start_ns - life->busy_since_ns >= FW_BUSY_NS &&
         call->start_ns - life->usage.time_ns >= FW_BUSY_NS / 4)
