@@ -1,15 +1,25 @@
 #include "analyze/scan.h"
 
 enum {
-    window_frames = 120,
+    most_window_frames = 120,
+    least_window_frames = 8,
+    window_spans = 50000,
     most_frameless_windows = 256
 };
+
+/* A window is a copy, so dense traces get short ones. */
+static size_t window_frames_of(const struct fw_capture *capture)
+{
+    size_t frames = window_spans / (capture->timeline.spans.count / capture->frames.count + 1);
+    return (size_t)fw_max_i64(least_window_frames, fw_min_i64((int64_t)frames, most_window_frames));
+}
 
 static bool next_frames(struct fw_scan *scan)
 {
     const struct fw_capture *capture = scan->analysis->capture;
     const struct fw_frames *frames = &capture->frames;
     size_t wanted = scan->analysis->scan_frames;
+    size_t window_frames = window_frames_of(capture);
     size_t first = scan->windows_seen * window_frames;
     scan->skips_windows = capture->source.load && wanted && frames->count > 2 * wanted;
     if (scan->skips_windows) {

@@ -95,3 +95,10 @@ def test_idle_threads_are_not_among_the_waits_and_long_zones_count_once(framewhy
 def test_a_trace_with_frames_has_no_such_lists(framewhy, path):
     answer = framewhy.json("explain", write(path, game()))
     assert answer["zones"] == answer["waits"] == []
+
+
+def test_a_dense_trace_is_split_like_a_sparse_one(framewhy, path):
+    parts = [("PhysX simulate", 0.005), ("Fabric::update", 0.003)] * 1000
+    answer = framewhy.json("explain", write(path, loop(lambda frame: parts, 30, "App Update")))
+    assert answer["steady"]["frames"] == 30
+    assert groups_of(answer) == approx({"physics": 5, "USD and Fabric": 3})
