@@ -1,6 +1,7 @@
 #include "system/words.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 
 #include "base/numbers.h"
@@ -15,12 +16,16 @@ static char *restart(struct fw_words *words, const char *line)
 
 void fw_words_split(struct fw_words *words, const char *line, const char *separators)
 {
-    char *at = restart(words, line);
-    while (*(at += strspn(at, separators))) {
-        FW_PUSH(*words, at);
-        at += strcspn(at, separators);
-        if (*at)
-            *at++ = '\0';
+    bool separates[UCHAR_MAX + 1] = {0}, in_word = false;
+    for (; *separators; separators++)
+        separates[(unsigned char)*separators] = true;
+    for (char *at = restart(words, line); *at; at++) {
+        bool was_in_word = in_word;
+        in_word = !separates[(unsigned char)*at];
+        if (!in_word)
+            *at = '\0';
+        else if (!was_in_word)
+            FW_PUSH(*words, at);
     }
 }
 
@@ -108,22 +113,35 @@ bool fw_words_end_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+/* strspn is slow to start, and these runs are a few bytes long. */
+static const char *past_blanks(const char *text)
+{
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
+static size_t past_digits(const char *text, size_t at)
+{
+    while (text[at] >= '0' && text[at] <= '9')
+        at++;
+    return at;
+}
+
 double fw_words_number(const char *text, const char **unit)
 {
-    static const char digits[] = "0123456789";
-    text += strspn(text, " \t");
-    size_t length = *text == '-' || *text == '+';
-    length += strspn(text + length, digits);
+    text = past_blanks(text);
+    size_t length = past_digits(text, *text == '-' || *text == '+');
     char mark = '.';
     if ((text[length] == '.' || text[length] == ',') && isdigit((unsigned char)text[length + 1])) {
         mark = text[length];
-        length += 1 + strspn(text + length + 1, digits);
+        length = past_digits(text, length + 1);
     }
     double value = NAN;
     if (!fw_parse_double_with(text, length, mark, &value))
         length = 0;
     if (unit)
-        *unit = text + length + strspn(text + length, " \t");
+        *unit = past_blanks(text + length);
     return value;
 }
 

@@ -123,6 +123,17 @@ def test_an_early_end_reports_what_was_sampled(framewhy, machine, workload, endi
     assert answer["source"]["interrupted"] == (ending == "interrupt")
 
 
+def test_progress_shows_on_a_terminal_only(framewhy, machine, workload):
+    command = ["triage", "--pid", str(workload().pid), "--seconds", "1.2"]
+    screen, terminal = os.openpty()
+    with subprocess.Popen([framewhy.path, *command], env=machine, stdout=subprocess.DEVNULL,
+                          stderr=terminal):
+        assert not framewhy.run(*command, env=machine).stderr
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as shown:
+        assert b"Sampling workload" in shown.read(4096)
+
+
 def test_a_process_is_found_by_name_pattern_or_number(triage, processes, programs, tmp_path):
     name = f"my (game) with a long name {os.getpid()}"
     process = processes.start(shutil.copy(programs / "workload", tmp_path / name), "-", 0)
@@ -239,7 +250,8 @@ def install_smi(tmp_path, script):
 
 
 def smi_is_gone(tmp_path):
-    return not any(os.path.exists(f"/proc/{pid}") for pid in (tmp_path / "pids").read_text().split())
+    pids = (tmp_path / "pids").read_text().split()
+    return not any(os.path.exists(f"/proc/{pid}") for pid in pids)
 
 
 def test_nvidia_smi_stands_in_for_the_library(triage, tmp_path, fixtures):
@@ -382,6 +394,13 @@ def test_the_least_quota_up_the_tree_applies(triage, root, workload, while_runni
     answer = triage("--pid", process.pid, *BRIEFLY)
     assert (answer["system"]["quota_cores"], answer["system"]["quota_throttled_pct"]) == (0.5, 25)
     assert severities(answer, "cpu-quota") == ["medium"]
+
+
+def test_a_process_that_fills_its_quota_is_told_so(triage, root, workload):
+    process = workload("busy")
+    write_tree(root, {f"proc/{process.pid}/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "1000 100000"})
+    answer = triage("--pid", process.pid, "--seconds", "1")
+    assert answer["bottleneck"]["kind"] == "cpu" and "quota" in answer["bottleneck"]["reason"]
 
 
 @pytest.mark.parametrize("pages_a_second, expected", [(0, "info"), (50000, "medium")])

@@ -88,7 +88,8 @@ def test_damaged_files_never_crash(framewhy, folder):
             data[at:at + chance.choice([0, 1, 40])] = chance.choice(
                 [b"", b"\n", b"|", b",", b"\0", b"\xff", b"-", b"9" * 30, b"[", b'"', b" : "])
         form = chance.choice([["--json"], ["--markdown"], []])
-        assert framewhy.run("triage", "-", *form, input=bytes(data), status=None).returncode in (0, 2)
+        done = framewhy.run("triage", "-", *form, input=bytes(data), status=None)
+        assert done.returncode in (0, 2), done.stderr
 
 
 SPIKES = [15, 90] * 6
@@ -236,7 +237,8 @@ def test_names_stay_text(framewhy):
     pasted = top_threads(99, name="<b>[x](y)@all\x07")
     assert "\x07" not in framewhy.run("triage", "-", input=pasted).stdout
     report = framewhy.run("triage", "--markdown", "-", input=pasted).stdout
-    assert "&lt;b&gt;" in report and not [mark for mark in ("<b>", "[x](", "@all") if mark in report]
+    assert "&lt;b&gt;" in report
+    assert not [mark for mark in ("<b>", "[x](", "@all") if mark in report]
 
 
 def test_text_leads_with_the_verdict_and_ends_with_a_command(framewhy):

@@ -1,6 +1,7 @@
 #include "analyze/triage/gpu_load.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/stats.h"
 
@@ -42,16 +43,38 @@ static struct samples part(struct samples all, size_t first, size_t end)
     return (struct samples){all.items + first, end - first};
 }
 
-static double mean_of(struct samples samples, enum fw_gpu_metric metric)
+struct summary {
+    double mean[FW_GPU_FIRST_LIMIT], peak[FW_GPU_FIRST_LIMIT];
+};
+
+static struct summary summary_of(struct samples samples)
 {
-    double sum = 0, count = 0;
+    struct summary summary = {0};
+    size_t counts[FW_GPU_FIRST_LIMIT] = {0};
     FW_EACH (sample, samples) {
-        if (!isnan((*sample)->value[metric])) {
-            sum += (*sample)->value[metric];
-            count++;
+        for (int metric = 0; metric < FW_GPU_FIRST_LIMIT; metric++) {
+            double value = (*sample)->value[metric];
+            if (isnan(value))
+                continue;
+            summary.mean[metric] += value;
+            if (!counts[metric]++ || value > summary.peak[metric])
+                summary.peak[metric] = value;
         }
     }
-    return count > 0 ? sum / count : NAN;
+    for (int metric = 0; metric < FW_GPU_FIRST_LIMIT; metric++) {
+        summary.mean[metric] = counts[metric] ? summary.mean[metric] / (double)counts[metric] : NAN;
+        summary.peak[metric] = counts[metric] ? summary.peak[metric] : NAN;
+    }
+    return summary;
+}
+
+static bool has_load(struct samples samples)
+{
+    FW_EACH (sample, samples) {
+        if (!isnan((*sample)->value[FW_GPU_SM_PCT]))
+            return true;
+    }
+    return false;
 }
 
 static double percentile_of(struct samples samples, enum fw_gpu_metric metric, unsigned percent)
@@ -78,8 +101,7 @@ static void split_off_snapshots(const struct fw_gpu_state *gpu, struct samples *
         FW_PUSH(*list, sample);
     }
     fw_map_release(&counts);
-    bool series_has_load = !isnan(mean_of(*series, FW_GPU_SM_PCT));
-    if (!series->count || (!series_has_load && !isnan(mean_of(*snapshots, FW_GPU_SM_PCT)))) {
+    if (!series->count || (!has_load(*series) && has_load(*snapshots))) {
         FW_EACH (sample, *snapshots)
             FW_PUSH(*series, *sample);
         snapshots->count = 0;
@@ -114,16 +136,15 @@ static double growth_mib_s(struct samples window, double total_mib)
 
 static unsigned frequent_reasons(struct samples samples, unsigned wanted)
 {
-    unsigned frequent = 0;
-    for (const struct fw_throttle_reason *reason = fw_throttle_reasons; reason->bit; reason++) {
-        size_t seen = 0, known = 0;
-        FW_EACH (sample, samples) {
-            known += (*sample)->throttle_known;
-            seen += ((*sample)->throttle & reason->bit & wanted) != 0;
-        }
-        if (seen && 10 * seen >= known)
-            frequent |= reason->bit;
+    size_t seen[FW_COUNT_OF(fw_throttle_reasons)] = {0}, known = 0;
+    FW_EACH (sample, samples) {
+        known += (*sample)->throttle_known;
+        for (size_t i = 0; (*sample)->throttle && i < FW_COUNT_OF(seen); i++)
+            seen[i] += ((*sample)->throttle & fw_throttle_reasons[i].bit & wanted) != 0;
     }
+    unsigned frequent = 0;
+    for (size_t i = 0; i < FW_COUNT_OF(seen); i++)
+        frequent |= seen[i] && 10 * seen[i] >= known ? fw_throttle_reasons[i].bit : 0;
     return frequent;
 }
 
@@ -146,8 +167,10 @@ static void sum_up_busy(struct fw_gpu_load *load, struct samples all)
         slowed += (sample->throttle & (FW_THROTTLE_THERMAL | FW_THROTTLE_HARDWARE)) ||
                   (is_capped && sample->value[FW_GPU_CLOCK_MHZ] < load->top_clock_mhz / 2);
     }
-    for (int metric = 0; metric < FW_GPU_FIRST_LIMIT; metric++)
-        load->busy[metric] = percentile_of(busy, metric, 50);
+    for (int metric = 0; metric < FW_GPU_FIRST_LIMIT; metric++) {
+        bool rests = metric >= FW_GPU_CLOCK_MHZ && !isnan(load->mean[metric]);
+        load->busy[metric] = rests ? percentile_of(busy, metric, 50) : NAN;
+    }
     load->saturated_pstate = percentile_of(saturated, FW_GPU_PSTATE, 50);
     load->capped_clock_mhz = percentile_of(capped, FW_GPU_CLOCK_MHZ, 50);
     load->slowed_pct = known > 0 ? 100 * slowed / known : NAN;
@@ -164,14 +187,13 @@ struct fw_gpu_load fw_gpu_load(const struct fw_gpu_state *gpu)
     split_off_snapshots(gpu, &series, &snapshots);
     struct samples window = active_window(series);
     struct fw_gpu_load load = {.gpu = gpu, .samples = series.count};
-    for (int metric = 0; metric < FW_GPU_FIRST_LIMIT; metric++) {
-        load.mean[metric] = mean_of(series, metric);
-        load.peak[metric] = percentile_of(series, metric, 100);
-        load.active[metric] = mean_of(window, metric);
-    }
+    struct summary whole = summary_of(series), active = summary_of(window);
+    memcpy(load.mean, whole.mean, sizeof load.mean);
+    memcpy(load.peak, whole.peak, sizeof load.peak);
+    memcpy(load.active, active.mean, sizeof load.active);
     double *used_mib = &load.peak[FW_GPU_VRAM_USED_MIB];
     if (isnan(*used_mib))
-        *used_mib = percentile_of(snapshots, FW_GPU_VRAM_USED_MIB, 100);
+        *used_mib = summary_of(snapshots).peak[FW_GPU_VRAM_USED_MIB];
     load.vram_total_mib = gpu->limits.value[FW_GPU_VRAM_TOTAL_MIB];
     load.vram_full_pct = gpu->shares_ram ? NAN : 100 * *used_mib / load.vram_total_mib;
     load.top_clock_mhz = gpu->limits.value[FW_GPU_MAX_CLOCK_MHZ];

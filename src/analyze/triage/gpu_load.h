@@ -11,7 +11,7 @@ struct fw_gpu_load {
     double mean[FW_GPU_FIRST_LIMIT], peak[FW_GPU_FIRST_LIMIT];
     /* Means without the idle start and end of a log. The rules use these. */
     double active[FW_GPU_FIRST_LIMIT];
-    /* Medians over the busy samples, since clocks and links rest with the GPU. */
+    /* Only of clocks, state and link, which rest with the GPU: medians over the busy samples. */
     double busy[FW_GPU_FIRST_LIMIT];
     double vram_total_mib;
     double vram_full_pct;     /* At the peak. NaN where VRAM is a carve-out of system RAM. */

@@ -7,6 +7,10 @@
 
 #include "system/words.h"
 
+enum {
+    SHORT_READ = 1024
+};
+
 const char *fw_kernel_root(void)
 {
     const char *root = getenv("FRAMEWHY_SYSROOT");
@@ -20,9 +24,11 @@ FW_PRINTF(3, 0) static char *read_text(char *text, size_t size, const char *form
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     size_t length = 0;
     if (descriptor >= 0) {
-        for (ssize_t got;
-             length + 1 < size && (got = read(descriptor, text + length, size - 1 - length)) > 0;)
-            length += (size_t)got;
+        /* These files come whole or a page at a time, so a short read is the last. */
+        for (ssize_t got = SHORT_READ; got >= SHORT_READ && length + 1 < size;) {
+            got = read(descriptor, text + length, size - 1 - length);
+            length += got > 0 ? (size_t)got : 0;
+        }
         close(descriptor);
     }
     while (length && strchr(" \t\n", text[length - 1]))

@@ -21,7 +21,7 @@ static inline bool fw_pace_due(struct fw_pace *pace)
 
 static inline void fw_pace_done(struct fw_pace *pace)
 {
-    const int64_t rest_per_cost = 400, longest_rest_ns = 10 * FW_NS_PER_S;
+    const int64_t rest_per_cost = 500, longest_rest_ns = 15 * FW_NS_PER_S;
     int64_t cost_ns = fw_clock_ns() - pace->started_ns;
     /* One slow run more likely lost its core than did more work. */
     int64_t rest_ns = rest_per_cost * fw_min_i64(cost_ns, pace->last_cost_ns);

@@ -203,7 +203,9 @@ static double read_metric(enum fw_gpu_metric metric, const char *value)
         return fw_words_mib(value, 1);
     const char *unit;
     double number = fw_words_number(value + (metric == FW_GPU_PSTATE && *value == 'P'), &unit);
-    static const char *const units[] = {"", "%", "C", "W", "MHz", "x"};
+    if (!*unit)
+        return number;
+    static const char *const units[] = {"%", "C", "W", "MHz", "x"};
     for (size_t i = 0; i < FW_COUNT_OF(units); i++) {
         if (strcmp(unit, units[i]) == 0)
             return number;
