@@ -80,7 +80,7 @@ static void print(const struct fw_checks *checks, const char *next)
         if (check->fix)
             fw_page_paragraph(&page, INDENT, FW_PLAIN, "Fix: %s", check->fix);
     }
-    fw_print_next(&page, "%s", next);
+    fw_print_next(&page, "framewhy %s", next);
 }
 
 static int run(const void *values, const fw_words *operands, struct fw_error *err)

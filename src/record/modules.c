@@ -14,9 +14,12 @@
 
 static const char vdso_name[] = "[vdso]";
 static const char driver_files[] =
-    "*_dri.so libgallium* libvulkan* libVkLayer* libGL.so* libGLX* libEGL* libGLES* libOpenGL* "
-    "libGLdispatch* libglapi* libLLVM* libdrm* libgbm* libnvidia-* libnvoptix* libcuda.so* amdvlk* "
-    "libamdvlk* libigc* libvk_swiftshader* libmali* libd3d12* libnvwgf2um*";
+    "*_dri.so libgallium* libvulkan.so* libvulkan_lvp.so libvulkan_radeon.so libvulkan_intel* "
+    "libvulkan_nouveau.so libvulkan_virtio.so libvulkan_freedreno.so libvulkan_broadcom.so "
+    "libvulkan_panfrost.so libvulkan_asahi.so libvulkan_dzn.so libvulkan_gfxstream.so libVkLayer* "
+    "libGL.so* libGLX.so* libGLX_* libEGL.so* libEGL_* libGLESv* libOpenGL.so* libGLdispatch* "
+    "libglapi* libLLVM* libdrm* libgbm* libnvidia-* libnvoptix* libcuda.so* amdvlk* libamdvlk* "
+    "libigc* libvk_swiftshader* libmali* libd3d12.so libnvwgf2um*";
 /* These are the system's code even where a game ships its own copy. */
 static const char runtime_files[] =
     "libc.so* libc-2* ld-linux* ld-2* libm.so* libpthread* libstdc++* libc++* libgcc_s* libasan* "

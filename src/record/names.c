@@ -1,10 +1,12 @@
 #include "record/names.h"
 
+#include <ctype.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "os/library.h"
 #include "os/path.h"
 
@@ -88,10 +90,52 @@ static void append_bare_name(struct fw_buffer *name, const char *full)
     }
 }
 
+static void append_rust_part(struct fw_buffer *name, const char *at, const char *end)
+{
+    static const char *const escapes[][2] = {
+        {"$LT$", "<"},  {"$GT$", ">"},  {"$RF$", "&"},  {"$BP$", "*"},  {"$LP$", "("},
+        {"$RP$", ")"},  {"$C$", ","},   {"$u20$", " "}, {"$u7b$", "{"}, {"$u7d$", "}"},
+        {"$u5b$", "["}, {"$u5d$", "]"}, {"..", "::"}};
+    for (at += starts_with(at, "_$"); at < end;) {
+        size_t i = 0;
+        while (i < FW_COUNT_OF(escapes) && !starts_with(at, escapes[i][0]))
+            i++;
+        if (i == FW_COUNT_OF(escapes)) {
+            fw_buffer_putc(name, *at++);
+            continue;
+        }
+        fw_buffer_puts(name, escapes[i][1]);
+        at += strlen(escapes[i][0]);
+    }
+}
+
+/* Rust borrows C++'s form of a path, adds escapes of its own and ends it with a hash. */
+static bool append_rust_name(struct fw_buffer *name, const char *symbol)
+{
+    const size_t hash_length = 17;
+    for (const char *at = symbol + strlen("_ZN");
+         starts_with(symbol, "_ZN") && isdigit((unsigned char)*at);) {
+        char *part;
+        size_t length = strtoul(at, &part, 10);
+        if (length > strlen(part))
+            break;
+        at = part + length;
+        if (length == hash_length && part[0] == 'h' && *at == 'E' && name->length &&
+            strspn(part + 1, "0123456789abcdef") == hash_length - 1)
+            return true;
+        fw_buffer_puts(name, name->length ? "::" : "");
+        append_rust_part(name, part, at);
+    }
+    fw_buffer_truncate(name, 0);
+    return false;
+}
+
 bool fw_demangle(const char *symbol, struct fw_buffer *name)
 {
     if (!starts_with(symbol, "_Z") || !find_demangler())
         return false;
+    if (append_rust_name(name, symbol))
+        return true;
     char *mangled = strndup(symbol, strcspn(symbol, ".@"));
     int status;
     char *full = mangled ? find_demangler()(mangled, NULL, NULL, &status) : NULL;

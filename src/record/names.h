@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 /* Fills the empty `name`, without the result type or parameters. False if the symbol is not a C++
- * one, or if this machine has no C++ library to read it. */
+ * or Rust one, or if this machine has no C++ library to read it. */
 bool fw_demangle(const char *symbol, struct fw_buffer *name);
 /* Leaves out the template arguments of a name that is too long to read. */
 void fw_shorten_templates(struct fw_buffer *name);

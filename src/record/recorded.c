@@ -9,6 +9,7 @@
 
 /* GPU clocks are only roughly in step with the CPU's. */
 static const int64_t clock_slack_ns = FW_NS_PER_S;
+static const int64_t shortest_frame_ns = 100;
 enum {
     PROBE_SPAN_FLAGS = FW_PROBE_ENDS_FRAME | FW_PROBE_FIRST_USE | FW_PROBE_APPROXIMATE |
                        FW_PROBE_POLL_LOOP | FW_PROBE_GPU_WAIT,
@@ -202,6 +203,19 @@ static void add_sample(struct fw_recorded *recorded, const struct fw_message *me
     FW_PUSH(recorded->capture->timeline.samples, sample);
 }
 
+/* For a call whose number is not known, as in a 32-bit program: the C library's function. */
+static fw_str system_call_in(const struct fw_capture *capture, fw_stack stack)
+{
+    for (const struct fw_stack_frame *frame;
+         (frame = fw_stack_top(&capture->stacks, stack)) && frame->origin == FW_CODE_SYSTEM;
+         stack = frame->caller) {
+        if (frame->function &&
+            fw_call_kind_of(fw_capture_text(capture, frame->function)) != FW_CALL_OTHER)
+            return frame->function;
+    }
+    return 0;
+}
+
 static void add_blocked_sample(struct fw_recorded *recorded, const struct fw_message *message)
 {
     const struct fw_blocked_message *blocked = (const void *)(message + 1);
@@ -213,6 +227,8 @@ static void add_blocked_sample(struct fw_recorded *recorded, const struct fw_mes
         .call = fw_intern_text(&recorded->capture->strings, blocked->call),
         .state = blocked->in_fault ? FW_SAMPLE_FAULT : FW_SAMPLE_BLOCKED,
     };
+    if (!sample.call && !blocked->in_fault)
+        sample.call = system_call_in(recorded->capture, sample.stack);
     FW_PUSH(recorded->capture->timeline.samples, sample);
 }
 
@@ -233,8 +249,9 @@ static void add_usage(struct fw_recorded *recorded, const struct fw_message *mes
 static void add_present(struct fw_recorded *recorded, const struct fw_message *message)
 {
     const struct fw_present_record *record = (const void *)(message + 1);
+    /* Numbers must rise, so one that is far too high would cost every later frame. */
     if (!believable(recorded, record->start_ns, record->end_ns) || record->number < 0 ||
-        record->number > FW_MAX_TIME_NS)
+        record->number > (record->end_ns - recorded->earliest_ns) / shortest_frame_ns)
         return;
     recorded->presents++;
     fw_fwy_add_present(recorded->output, (struct fw_fwy_present){

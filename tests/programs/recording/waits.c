@@ -207,7 +207,7 @@ static NOT_INLINED void watch_the_clock(void)
 
 static NOT_INLINED void fiber_work(void)
 {
-    burn(SLOW_MS);
+    burn(SLOW_MS + 1); /* Or the compiler merges it with outer_work. */
 }
 
 static void run_fiber(void)

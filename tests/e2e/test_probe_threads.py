@@ -1,0 +1,78 @@
+"""What threads did between graphics calls: waits, wakers, samples and stacks."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from conftest import ROOT
+from recorded_programs import FRAMES_BY_SLEEP, printed, record
+
+WAITS = ["pthread_mutex_lock", "mtx_lock", "pthread_rwlock_wrlock", "pthread_cond_wait", "sem_wait",
+         "pthread_barrier_wait", "futex", "pthread_join"]
+SOURCE = ROOT / "tests" / "programs" / "recording" / "waits.c"
+
+
+def line_of(text):
+    return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line)
+
+
+@pytest.fixture(params=["recording_waits", "recording_waits_debug", "recording_waits_32"])
+def program(request, programs):
+    if not (programs / request.param).exists():
+        pytest.skip("multilib is not installed")
+    return programs / request.param
+
+
+def hottest(framewhy, frame):
+    return framewhy.json("hot", "out.fwy", "--frame", frame)["functions"][0]
+
+
+def test_every_kind_of_wait_is_followed_to_the_thread_that_held_it_up(framewhy, program):
+    frames = printed(record(framewhy, program, "waits"))
+    causes = {row["frame"]: row["cause"]
+              for row in framewhy.json("explain", "out.fwy", "--top", 0)["stutters"]}
+    found = {wait: [causes[frames[wait]][key] for key in ("via", "thread", "kind", "function")]
+             for wait in WAITS}
+    assert found == {wait: [wait, "Holder", "sleep", "hold_up"] for wait in WAITS}
+    assert causes[frames["futex"]]["location"].endswith(f"waits.c:{line_of('usleep(SLOW_MS')}")
+
+    unwrapped = causes[frames["read_line"]]
+    assert (unwrapped["name"], unwrapped["function"]) == ("read", "read_line")
+    assert "wait_in" in unwrapped["stack"]
+
+
+def test_samples_name_the_function_with_perf_events_denied(framewhy, programs, program):
+    frames = printed(subprocess.run(
+        [programs / "without_perf_events", framewhy.path, "run", "--quiet", "-o", "out.fwy",
+         *FRAMES_BY_SLEEP, program, "work"], cwd=framewhy.cwd, capture_output=True, text=True,
+        check=True, timeout=60))
+    inlined = hottest(framewhy, frames["inlined_work"])
+    assert inlined["function"] == "inlined_work"
+    assert inlined["location"].endswith(f"waits.c:{line_of('The inlined line')}")
+    assert 40 < inlined["total_ms"] < 75
+    for name in "watch_the_clock", "fiber_work", "masked_work":
+        functions = framewhy.json("hot", "out.fwy", "--frame", frames[name], "--top", 0)["functions"]
+        assert max(row["total_ms"] for row in functions if row["function"] == name) > 40
+
+
+def test_a_plugin_loaded_mid_run_has_demangled_names_and_lines(framewhy, programs):
+    frames = printed(record(framewhy, programs / "recording_waits", "work",
+                            programs / "librecording_plugin.so"))
+    function = hottest(framewhy, frames["plugin"])
+    assert function["function"] == "physics::Solver<float>::operator()"
+    assert "plugin.cpp:" in function["location"]
+
+
+@pytest.mark.parametrize("strip, function, has_line", [
+    ("objcopy --strip-debug game", "outer_work", False),
+    ("objcopy --only-keep-debug game game.debug && "
+     "objcopy --strip-all --add-gnu-debuglink=game.debug game", "inlined_work", True),
+    ("objcopy --remove-section .debug_aranges --compress-debug-sections game", "inlined_work", True),
+])
+def test_names_come_from_whatever_the_build_kept(framewhy, programs, strip, function, has_line):
+    shutil.copy(programs / "recording_waits", framewhy.cwd / "game")
+    subprocess.run(strip, shell=True, cwd=framewhy.cwd, check=True)
+    found = hottest(framewhy, printed(record(framewhy, "./game", "work"))["inlined_work"])
+    assert found["function"] == function
+    assert ("waits.c:" in (found["location"] or "")) == has_line

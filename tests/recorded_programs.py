@@ -1,0 +1,75 @@
+"""Records the programs of tests/programs/recording, which need no display."""
+
+import os
+import signal
+import subprocess
+import time
+
+FRAMES_BY_SLEEP = ("--frame-on", "thrd_sleep")
+
+
+def record(framewhy, *program, flags=(), **options):
+    """Into out.fwy, printing only warnings."""
+    return framewhy.run("run", "--quiet", "-o", "out.fwy", *FRAMES_BY_SLEEP, *flags, "--", *program,
+                        **options)
+
+
+def printed(done):
+    """The program's lines of a name and a number."""
+    return {name: int(number) for name, number in map(str.split, done.stdout.splitlines())}
+
+
+def frame_numbers(framewhy, capture="out.fwy", *flags):
+    rows = framewhy.json("frames", capture, "--top", 0, *flags)["frames"]
+    return sorted(row["frame"] for row in rows)
+
+
+def wait_until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+
+
+class LiveRun:
+    """A recording of `recording_life obey`, in a process group of its own."""
+
+    def __init__(self, framewhy, programs, *flags, env=None, **options):
+        self.process = subprocess.Popen(
+            [framewhy.path, "run", *FRAMES_BY_SLEEP, *flags, "--", programs / "recording_life",
+             "obey"], cwd=framewhy.cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})},
+            start_new_session=True, **options)
+
+    def __enter__(self):
+        self.next_frame()
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.__exit__(None, None, None)
+
+    def next_frame(self):
+        """Lets at least 30 frames pass."""
+        self.process.stdin.write("?")
+        self.process.stdin.flush()
+        return int(self.process.stdout.readline())
+
+    def read_message(self, words):
+        for line in self.process.stderr:
+            if words in line:
+                return line
+        raise AssertionError(f"it never said: {words}")
+
+    def program_pid(self):
+        pid = self.process.pid
+        with open(f"/proc/{pid}/task/{pid}/children", encoding="ascii") as children:
+            return int(children.read())
+
+    def finish(self):
+        """Ends the program's input. Returns the rest of standard output and standard error."""
+        self.process.stdin.close()
+        output, errors = self.process.stdout.read(), self.process.stderr.read()
+        self.process.wait(timeout=30)
+        return output, errors

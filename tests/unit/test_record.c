@@ -1,0 +1,187 @@
+/* The recorder's own logic: names, whose code is whose, slices and damaged rings. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <string.h>
+
+#include "probe/ring.h"
+#include "record/modules.h"
+#include "record/names.h"
+#include "record/slices.h"
+
+#define MS(count) ((count)*FW_NS_PER_MS)
+
+static void expect_name(const char *symbol, const char *expected)
+{
+    struct fw_buffer name = {0};
+    assert_int_equal(fw_demangle(symbol, &name), expected != NULL);
+    assert_string_equal(fw_buffer_text(&name), expected ? expected : "");
+    fw_buffer_release(&name);
+}
+
+static void cpp_names_lose_their_parameters_result_and_suffixes(void **state)
+{
+    (void)state;
+    expect_name("_ZN4game5World6updateEfPFviE", "game::World::update");
+    expect_name("_ZNK4game5World4drawEv.cold", "game::World::draw");
+    expect_name("_ZN12_GLOBAL__N_14stepEv", "step");
+    expect_name("_Z4sortIiEPKcT_", "sort<int>");
+    expect_name("_Z4nameB5cxx11v", "name");
+    expect_name("_ZN3LoglsEi", "Log::operator<<");
+    expect_name("_ZN3VecixEm", "Vec::operator[]");
+    expect_name("_Znwm", "operator new");
+    expect_name("_ZZ4mainENKUlvE_clEv", "main::{lambda()#1}::operator()");
+    expect_name("_ZN4game6render17h0123456789abcdefE", "game::render");
+    expect_name("_ZN42_$LT$game..World$u20$as$u20$game..Draw$GT$4draw17h0123456789abcdefE.llvm.12",
+                "<game::World as game::Draw>::draw");
+    expect_name("plain_c", NULL);
+    expect_name("_Zbroken", NULL);
+}
+
+static void expect_path(const char *folder, const char *file, const char *expected)
+{
+    struct fw_buffer path = {0};
+    fw_source_path(folder, file, &path);
+    assert_string_equal(fw_buffer_text(&path), expected);
+    fw_buffer_release(&path);
+}
+
+static void source_paths_are_tidy_and_name_no_home_folder(void **state)
+{
+    (void)state;
+    setenv("HOME", "/data/ann/", 1);
+    expect_path("/work/build", "../src/./a.c", "/work/src/a.c");
+    expect_path("/data/ann/game/build", "../a.c", "~/game/a.c");
+    expect_path(NULL, "/data/annie/a.c", "/data/annie/a.c");
+    expect_path("/build", "/home/bob/a.c", "~/a.c");
+    expect_path(".", "./src/a.c", "src/a.c");
+}
+
+static void code_is_the_users_unless_it_is_a_system_library_or_a_driver(void **state)
+{
+    (void)state;
+    assert_int_equal(fw_library_origin("/usr/games/neverball"), FW_CODE_USER);
+    assert_int_equal(fw_library_origin("/usr/lib/game/game"), FW_CODE_USER);
+    assert_int_equal(fw_library_origin("/opt/game/libengine.so"), FW_CODE_USER);
+    assert_int_equal(fw_library_origin("/opt/game/libvulkan_renderer.so"), FW_CODE_USER);
+    assert_int_equal(fw_library_origin("/opt/game/libstdc++.so.6"), FW_CODE_SYSTEM);
+    assert_int_equal(fw_library_origin("/usr/lib/x86_64-linux-gnu/libpng16.so.16"), FW_CODE_SYSTEM);
+    assert_int_equal(fw_library_origin("/usr/lib/dri/radeonsi_dri.so"), FW_CODE_DRIVER);
+    assert_int_equal(fw_library_origin("/opt/mesa/libvulkan_radeon.so"), FW_CODE_DRIVER);
+    assert_int_equal(fw_library_origin("/usr/lib64/libnvidia-glcore.so.550.54"), FW_CODE_DRIVER);
+}
+
+static void time_off_the_core_without_a_sleep_is_a_wait_for_a_core(void **state)
+{
+    (void)state;
+    struct fw_timeline timeline = {0};
+    struct fw_usage_record before = {.time_ns = MS(100), .ready_ns = -1, .sleeps = 7};
+    struct fw_usage_record after = {
+        .time_ns = MS(130), .run_ns = MS(4), .ready_ns = -1, .sleeps = 7};
+    fw_add_slices(&timeline, 0, &before, &after);
+    after.sleeps++;
+    fw_add_slices(&timeline, 0, &before, &after);
+    assert_int_equal(timeline.slices.items[0].ready_ns, MS(30 - 4));
+    assert_int_equal(timeline.slices.items[1].ready_ns, -1);
+    fw_timeline_release(&timeline);
+}
+
+static void a_worker_preempted_after_a_long_sleep_has_the_loss_in_its_own_slice(void **state)
+{
+    (void)state;
+    struct fw_timeline timeline = {0};
+    struct fw_usage_record before = {.time_ns = MS(100)};
+    struct fw_usage_record after = {.time_ns = MS(320),
+                                    .run_ns = MS(2),
+                                    .ready_ns = MS(18),
+                                    .sleeps = 1,
+                                    .waited_ns = MS(200),
+                                    .busy_since_ns = MS(300)};
+    fw_add_slices(&timeline, 0, &before, &after);
+    assert_int_equal(timeline.slices.count, 2);
+    const struct fw_slice *busy = &timeline.slices.items[1];
+    assert_int_equal(busy->start_ns, MS(300));
+    assert_int_equal(busy->run_ns, MS(2));
+    assert_int_equal(busy->ready_ns, MS(18));
+    fw_timeline_release(&timeline);
+}
+
+static int64_t any_number(unsigned *seed)
+{
+    static const int64_t extremes[] = {INT64_MIN, -1, 0, INT64_MAX};
+    int choice = rand_r(seed) % 12;
+    return choice < 4 ? extremes[choice] : rand_r(seed) % MS(50);
+}
+
+static void slices_fit_their_time_whatever_the_program_reports(void **state)
+{
+    (void)state;
+    struct fw_timeline timeline = {0};
+    unsigned seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        struct fw_usage_record pair[2];
+        for (int i = 0; i < 2; i++)
+            pair[i] = (struct fw_usage_record){{0},
+                                               1 + rand_r(&seed) % MS(50),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed),
+                                               any_number(&seed)};
+        fw_add_slices(&timeline, 0, &pair[0], &pair[1]);
+    }
+    assert_true(timeline.slices.count > 5000);
+    FW_EACH (slice, timeline.slices) {
+        assert_true(slice->run_ns >= 0 && slice->ready_ns >= -1 && slice->minor_faults >= 0);
+        assert_true(slice->system_ns >= 0 && slice->system_ns <= slice->run_ns);
+        assert_true(slice->run_ns + fw_max_i64(slice->ready_ns, 0) <=
+                    slice->end_ns - slice->start_ns);
+    }
+    fw_timeline_release(&timeline);
+}
+
+static void expect_inside_ring(void *ring, struct fw_record header, const void *record)
+{
+    size_t offset = (size_t)((const char *)record - (const char *)ring);
+    assert_true(offset + header.size <= FW_SHARED_RING_BYTES && offset % 8 == 0);
+    assert_in_range(header.type, 1, FW_RECORD_TYPE_COUNT - 1);
+}
+
+static void a_ring_of_nonsense_is_never_read_outside_and_never_sticks(void **state)
+{
+    (void)state;
+    static struct fw_slot slot;
+    uint32_t *words = fw_alloc(FW_SHARED_RING_BYTES, 1), tail = 0;
+    unsigned seed = 2, damaged = 0;
+    for (size_t i = 0; i < FW_SHARED_RING_BYTES / 4; i += 2) {
+        words[i] = (uint32_t)rand_r(&seed) % (FW_RECORD_TYPE_COUNT + 1);
+        words[i + 1] = (uint32_t)rand_r(&seed) % 64 * (rand_r(&seed) % 8 ? 8 : 4099);
+    }
+    for (int round = 0; round < 5000; round++) {
+        slot.head = tail + (uint32_t)rand_r(&seed) % (round % 2 ? 4096 : 4 * FW_SHARED_RING_BYTES);
+        damaged += !fw_ring_drain(&slot, (unsigned char *)words, &tail, expect_inside_ring, words);
+        assert_int_equal(tail, slot.head & ~7U);
+    }
+    assert_true(damaged > 1000);
+    free(words);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cpp_names_lose_their_parameters_result_and_suffixes),
+        cmocka_unit_test(source_paths_are_tidy_and_name_no_home_folder),
+        cmocka_unit_test(code_is_the_users_unless_it_is_a_system_library_or_a_driver),
+        cmocka_unit_test(time_off_the_core_without_a_sleep_is_a_wait_for_a_core),
+        cmocka_unit_test(a_worker_preempted_after_a_long_sleep_has_the_loss_in_its_own_slice),
+        cmocka_unit_test(slices_fit_their_time_whatever_the_program_reports),
+        cmocka_unit_test(a_ring_of_nonsense_is_never_read_outside_and_never_sticks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
