@@ -14,12 +14,10 @@
 
 static const char vdso_name[] = "[vdso]";
 static const char driver_files[] =
-    "*_dri.so libgallium* libvulkan.so* libvulkan_lvp.so libvulkan_radeon.so libvulkan_intel* "
-    "libvulkan_nouveau.so libvulkan_virtio.so libvulkan_freedreno.so libvulkan_broadcom.so "
-    "libvulkan_panfrost.so libvulkan_asahi.so libvulkan_dzn.so libvulkan_gfxstream.so libVkLayer* "
-    "libGL.so* libGLX.so* libGLX_* libEGL.so* libEGL_* libGLESv* libOpenGL.so* libGLdispatch* "
-    "libglapi* libLLVM* libdrm* libgbm* libnvidia-* libnvoptix* libcuda.so* amdvlk* libamdvlk* "
-    "libigc* libvk_swiftshader* libmali* libd3d12.so libnvwgf2um*";
+    "*_dri.so libgallium* libvulkan.so* libvulkan_* libVkLayer* libGL.so* libGLX.so* libGLX_* "
+    "libEGL.so* libEGL_* libGLESv* libOpenGL.so* libGLdispatch* libglapi* libLLVM* libdrm* libgbm* "
+    "libnvidia-* libnvoptix* libcuda.so* amdvlk* libamdvlk* libigc* libvk_swiftshader* libmali* "
+    "libd3d12.so libnvwgf2um*";
 /* These are the system's code even where a game ships its own copy. */
 static const char runtime_files[] =
     "libc.so* libc-2* ld-linux* ld-2* libm.so* libpthread* libstdc++* libc++* libgcc_s* libasan* "
@@ -27,6 +25,11 @@ static const char runtime_files[] =
     "libtcmalloc* libmimalloc* [vdso]";
 static const char system_folders[] = "/lib/* /lib32/* /lib64/* /usr/lib/* /usr/lib32/* "
                                      "/usr/lib64/* /run/host/usr/lib* /nix/store/* /gnu/store/*";
+
+static bool is_library(const char *path)
+{
+    return fw_name_matches("*.so *.so.*", fw_path_name(path));
+}
 
 enum fw_frame_origin fw_library_origin(const char *path)
 {
@@ -36,9 +39,8 @@ enum fw_frame_origin fw_library_origin(const char *path)
     if (fw_name_matches(runtime_files, name))
         return FW_CODE_SYSTEM;
     /* A program is the user's own wherever it is installed. */
-    return fw_name_matches("*.so *.so.*", name) && fw_name_matches(system_folders, path)
-               ? FW_CODE_SYSTEM
-               : FW_CODE_USER;
+    return is_library(path) && fw_name_matches(system_folders, path) ? FW_CODE_SYSTEM
+                                                                     : FW_CODE_USER;
 }
 
 int fw_module_open(const struct fw_module *module)
@@ -172,6 +174,7 @@ static bool add_module(struct fw_modules *modules, const struct mapped_file *fil
                                  modules->pid, file->deleted};
     if (strcmp(module->path, vdso_name) == 0)
         module->image = copy_vdso(module);
+    module->is_library = is_library(module->path);
     module->is_probe = strcmp(fw_path_name(module->path), FW_PROBE_FILE) == 0;
     module->origin = module->is_probe ? FW_CODE_SYSTEM : fw_library_origin(module->path);
     FW_PUSH(modules->items, module);

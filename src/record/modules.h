@@ -11,7 +11,7 @@ struct fw_module {
     uint64_t start, end;
     int32_t pid;
     bool deleted; /* The file at its path is another one by now. */
-    bool is_probe;
+    bool is_library, is_probe;
     enum fw_frame_origin origin;
     char *image; /* Of the vDSO, which has no file. */
     Dwfl_Module *handle;

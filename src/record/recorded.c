@@ -88,11 +88,8 @@ static void describe_thread(struct fw_recorded *recorded, int32_t tid,
     struct fw_recorded_thread *thread = find_thread(recorded, tid, message->is_new);
     thread->name = fw_intern_text(&recorded->capture->strings, message->name);
     if (message->is_new) {
-        /* A debug callback can start a thread of the program from inside a graphics call. */
-        enum fw_frame_origin origin =
-            fw_unwinder_origin(recorded->unwinder, message->start_routine);
-        if (origin == FW_CODE_DRIVER ||
-            (message->flags & FW_SLOT_BORN_IN_API && origin != FW_CODE_USER))
+        if (fw_is_driver_thread(recorded->unwinder, message->start_routine,
+                                message->flags & FW_SLOT_BORN_IN_API))
             thread->role = FW_THREAD_DRIVER;
         struct fw_slot *slot = &recorded->shared->slots[message->slot];
         if (thread->role == FW_THREAD_DRIVER && slot->tid == tid)
@@ -194,9 +191,11 @@ static void add_sample(struct fw_recorded *recorded, const struct fw_message *me
         .time_ns = record->time_ns,
         .weight_ns = record->weight_ns,
         .thread = thread_index(recorded, message->tid),
-        .stack = record->site
-                     ? site_stack(recorded, record->site)
-                     : attached_stack(recorded, message, sizeof *record, FW_STACK_OF_SAMPLE),
+        .stack = record->site ? site_stack(recorded, record->site)
+                              : attached_stack(recorded, message, sizeof *record,
+                                               record->function >= FW_VULKAN_FIRST
+                                                   ? FW_STACK_OF_SAMPLE_IN_API
+                                                   : FW_STACK_OF_SAMPLE),
         .call = function_name(recorded, record->function),
         .state = record->blocked ? FW_SAMPLE_BLOCKED : FW_SAMPLE_RUNNING,
     };

@@ -235,7 +235,8 @@ static void guess_frame_pointer(struct fw_unwinder *unwinder)
         walk_stack(unwinder);
 }
 
-static fw_stack add_frames_at(struct fw_unwinder *unwinder, fw_stack stack, uint64_t pc)
+static fw_stack add_frames_at(struct fw_unwinder *unwinder, fw_stack stack, uint64_t pc,
+                              bool in_api)
 {
     struct fw_module *module = fw_module_at(&unwinder->modules, pc);
     if (!module || module->is_probe || !module->handle)
@@ -253,10 +254,24 @@ static fw_stack add_frames_at(struct fw_unwinder *unwinder, fw_stack stack, uint
         /* A run of nameless frames says no more than one. */
         if (!frame.function && caller && !caller->function && caller->module == frame.module)
             continue;
+        /* Layers and drivers may have any name, and lie in any folder. */
+        if (in_api && module->is_library && frame.origin == FW_CODE_USER)
+            frame.origin = FW_CODE_DRIVER;
         frame.caller = stack;
         stack = fw_stacks_add(stacks, frame);
     }
     return stack;
+}
+
+/* How many of the innermost frames were called through a wrapper. */
+static size_t frames_inside_probe(const struct fw_unwinder *unwinder)
+{
+    const struct walk *walk = &unwinder->walk;
+    for (size_t i = 0; i < walk->pc_count; i++) {
+        if (fw_module_at(&unwinder->modules, walk->pcs[i])->is_probe)
+            return i;
+    }
+    return 0;
 }
 
 static struct memo *memo_set(struct fw_unwinder *unwinder)
@@ -309,20 +324,23 @@ fw_stack fw_unwind(struct fw_unwinder *unwinder, const struct fw_stack_copy *cop
     while (walk->unknown_pc &&
            look_for_module(unwinder, walk->unknown_pc, source == FW_STACK_OF_CALL))
         walk_stack(unwinder);
-    if (source == FW_STACK_OF_SAMPLE && !copy->fp)
+    if (source != FW_STACK_OF_CALL && !copy->fp)
         guess_frame_pointer(unwinder);
+    size_t in_api = source == FW_STACK_OF_SAMPLE_IN_API ? frames_inside_probe(unwinder) : 0;
     for (size_t i = walk->pc_count; i > 0; i--)
-        stack = add_frames_at(unwinder, stack, walk->pcs[i - 1]);
+        stack = add_frames_at(unwinder, stack, walk->pcs[i - 1], i <= in_api);
     if (source == FW_STACK_OF_CALL && stack && !walk->unknown_pc && walk->read_count < MAX_READS)
         memorise(unwinder, stack);
     return stack;
 }
 
-enum fw_frame_origin fw_unwinder_origin(struct fw_unwinder *unwinder, uint64_t address)
+bool fw_is_driver_thread(struct fw_unwinder *unwinder, uint64_t routine, bool born_in_api)
 {
-    if (!fw_module_at(&unwinder->modules, address) && !look_for_module(unwinder, address, true))
-        return FW_CODE_SYSTEM;
-    return fw_module_at(&unwinder->modules, address)->origin;
+    if (!fw_module_at(&unwinder->modules, routine) && !look_for_module(unwinder, routine, true))
+        return born_in_api;
+    /* A debug callback can start a thread of the program from inside a graphics call. */
+    const struct fw_module *module = fw_module_at(&unwinder->modules, routine);
+    return module->origin == FW_CODE_DRIVER || (born_in_api && module->is_library);
 }
 
 struct fw_unwinder *fw_unwinder_new(struct fw_capture *capture, int32_t pid, uint32_t word_bytes)

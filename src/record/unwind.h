@@ -10,6 +10,7 @@ struct fw_unwinder;
 enum fw_stack_source {
     FW_STACK_OF_CALL,   /* Taken inside the probe; the same ones come again and again. */
     FW_STACK_OF_SAMPLE, /* Taken at any instruction. The frame pointer may be unknown, as 0. */
+    FW_STACK_OF_SAMPLE_IN_API, /* The same, during a graphics call. */
 };
 
 /* Borrows the capture. A `pid` of 0 is a process that cannot be looked at. */
@@ -24,7 +25,7 @@ void fw_unwinder_add_maps(struct fw_unwinder *unwinder, const char *text);
 fw_stack fw_unwind(struct fw_unwinder *unwinder, const struct fw_stack_copy *copy, size_t size,
                    enum fw_stack_source source);
 
-/* Whose code is at the address; the system's if that is unknown. */
-enum fw_frame_origin fw_unwinder_origin(struct fw_unwinder *unwinder, uint64_t address);
+/* Whether a thread that starts at `routine` is the graphics driver's, or a layer's. */
+bool fw_is_driver_thread(struct fw_unwinder *unwinder, uint64_t routine, bool born_in_api);
 
 #endif

@@ -66,7 +66,7 @@ static void code_is_the_users_unless_it_is_a_system_library_or_a_driver(void **s
     assert_int_equal(fw_library_origin("/usr/games/neverball"), FW_CODE_USER);
     assert_int_equal(fw_library_origin("/usr/lib/game/game"), FW_CODE_USER);
     assert_int_equal(fw_library_origin("/opt/game/libengine.so"), FW_CODE_USER);
-    assert_int_equal(fw_library_origin("/opt/game/libvulkan_renderer.so"), FW_CODE_USER);
+    assert_int_equal(fw_library_origin("/opt/game/libGLEngine.so"), FW_CODE_USER);
     assert_int_equal(fw_library_origin("/opt/game/libstdc++.so.6"), FW_CODE_SYSTEM);
     assert_int_equal(fw_library_origin("/usr/lib/x86_64-linux-gnu/libpng16.so.16"), FW_CODE_SYSTEM);
     assert_int_equal(fw_library_origin("/usr/lib/dri/radeonsi_dri.so"), FW_CODE_DRIVER);
