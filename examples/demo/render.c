@@ -17,7 +17,12 @@ static const char background_body[] =
 static const char ship_body[] = "if (abs(at.x) * 2.0 > 1.0 - at.y) discard;\n"
                                 "gl_FragColor = vec4(0.5, 1, 0.8, 1);";
 
-static GLuint background, ship, rock;
+struct material {
+    GLuint program;
+    GLint place;
+};
+
+static struct material background, ship, rock;
 static int rock_wave = -1;
 
 static void attach(GLuint program, GLenum stage, const char *source)
@@ -29,7 +34,7 @@ static void attach(GLuint program, GLenum stage, const char *source)
     glDeleteShader(shader);
 }
 
-static GLuint build_material(const char *body)
+static struct material build_material(const char *body)
 {
     char source[2048];
     snprintf(source, sizeof source,
@@ -38,11 +43,11 @@ static GLuint build_material(const char *body)
     attach(program, GL_VERTEX_SHADER, quad_source);
     attach(program, GL_FRAGMENT_SHADER, source);
     glLinkProgram(program);
-    return program;
+    return (struct material){program, glGetUniformLocation(program, "place")};
 }
 
 /* No two waves look alike, even between runs, so the driver's shader cache cannot help. */
-static GLuint build_rock_material(int wave)
+static struct material build_rock_material(int wave)
 {
     char body[1024];
     snprintf(body, sizeof body,
@@ -68,14 +73,14 @@ void set_background(const uint8_t *nebula)
                  nebula);
 }
 
-static void draw_pass(const char *name, GLuint material, const struct body *bodies, int count)
+static void draw_pass(const char *name, struct material material, const struct body *bodies,
+                      int count)
 {
     glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
-    glUseProgram(material);
-    GLint place = glGetUniformLocation(material, "place");
+    glUseProgram(material.program);
     for (int i = 0; i < count; i++) {
-        glUniform3f(place, bodies[i].x, bodies[i].y, bodies[i].radius);
-        glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+        glUniform3f(material.place, bodies[i].x, bodies[i].y, bodies[i].radius);
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, 4); /* Drivers finish compiling at the first draw. */
     }
     glPopDebugGroup();
 }
@@ -84,8 +89,8 @@ void draw_world(const struct world *world)
 {
     int wave = world->frame / FRAMES_PER_WAVE;
     if (wave != rock_wave) {
-        glDeleteProgram(rock);
-        rock = build_rock_material(wave); /* FAULT: compiles a shader when it is first needed. */
+        glDeleteProgram(rock.program);
+        rock = build_rock_material(wave); /* FAULT: built when it is first needed. */
         rock_wave = wave;
     }
     draw_pass("Background", background, &(struct body){.radius = 1}, 1);

@@ -132,6 +132,23 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     return true;
 }
 
+/* Work does not take the same time in every frame, nor spend much of it on the clock. */
+static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bound)
+{
+    const struct fw_critical_path *path = &signs->path;
+    if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25))
+        return false;
+    const char *location =
+        fw_short_location(fw_site_of(signs->analysis, path->clock_stack).location);
+    *bound =
+        verdict(signs, FW_BOUND_CAPPED,
+                "A limiter holds the rate at %.0f fps: the program spins on the clock for %.1f "
+                "of %.1f ms a frame%s%.120s, which keeps a core busy.%s",
+                signs->fps, path->clock_share * path->frame_ms, path->frame_ms,
+                location ? " at " : "", location ? location : "", gpu_load(signs));
+    return true;
+}
+
 static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
 {
     const struct fw_capture *capture = signs->analysis->capture;
@@ -213,7 +230,8 @@ static struct fw_bound judge(struct signs *signs)
                  (signs->gpu < gpu_well_used ? share[FW_PATH_THREADS] : 0);
 
     struct fw_bound bound;
-    if (find_limiter(signs, &bound) || find_vsync(signs, &bound))
+    if (find_limiter(signs, &bound) || find_spinning_limiter(signs, &bound) ||
+        find_vsync(signs, &bound))
         return bound;
     if (signs->rate.locked && !(signs->gpu >= gpu_saturated) &&
         (signs->gpu_wait < dominant || is_refresh_rate(signs->fps)))

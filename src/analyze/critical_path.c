@@ -17,7 +17,8 @@ struct walk {
     struct fw_tracks tracks;
     struct fw_critical_path path;
     struct fw_map by_key;
-    double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms;
+    double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms, clock_ms;
+    size_t even_frames;
     uint32_t chain[longest_chain];
     size_t chain_length;
 };
@@ -53,6 +54,18 @@ static enum fw_path_part part_of(unsigned kind, unsigned flags, const char *name
     }
 }
 
+static bool reads_clock(const struct fw_capture *capture, fw_stack stack)
+{
+    const struct fw_stack_frame *frame;
+    for (; (frame = fw_stack_top(&capture->stacks, stack)) && frame->origin == FW_CODE_SYSTEM;
+         stack = frame->caller) {
+        const char *name = fw_capture_text(capture, frame->function);
+        if (name && fw_name_matches("*clock_gettime* *gettimeofday* *rdtsc*", name))
+            return true;
+    }
+    return false;
+}
+
 /* Samples show that time outside recorded calls was CPU work, or that it was something else. */
 static void add_sample(struct walk *walk, const struct fw_sample *sample)
 {
@@ -67,6 +80,10 @@ static void add_sample(struct walk *walk, const struct fw_sample *sample)
         cost.part = FW_PATH_IO;
     else if (sample->state == FW_SAMPLE_BLOCKED && cost.part == FW_PATH_CPU)
         return;
+    if (!call && reads_clock(capture, sample->stack)) {
+        walk->clock_ms += cost.ms;
+        walk->path.clock_stack = own;
+    }
     walk->part_ms[FW_PATH_UNSEEN] -= cost.ms;
     walk->part_ms[cost.part] += cost.ms;
     add_cost(walk, cost);
@@ -156,6 +173,7 @@ static void add_window(struct walk *walk, size_t first, size_t count)
             continue;
         walk->path.frames++;
         walk->path.frame_ms += ms;
+        walk->even_frames += fabs(ms / expected_ms - 1) < 0.01;
         add_thread(walk, track, frames->start_ns[i], fw_frame_end_ns(frames, i));
 
         struct fw_tally tally = {0};
@@ -185,6 +203,8 @@ static void sum_up(struct walk *walk)
     }
     for (int part = 0; part < FW_PATH_PART_COUNT; part++)
         path->share[part] = fmin(part_ms[part] / path->frame_ms, 1);
+    path->clock_share = walk->clock_ms / path->frame_ms;
+    path->even_share = (double)walk->even_frames / (double)path->frames;
     path->ready_share = walk->ready_ms / path->frame_ms;
     path->gpu_share =
         walk->gpu_frames_ms > path->frame_ms / 4 ? walk->gpu_ms / walk->gpu_frames_ms : NAN;

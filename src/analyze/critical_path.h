@@ -29,8 +29,11 @@ struct fw_critical_path {
     size_t frames;   /* How many were looked at; if none, the rest is empty. */
     double frame_ms; /* Their mean. */
     double share[FW_PATH_PART_COUNT];
-    double ready_share;                  /* Of the frame, waiting for a core. */
-    double gpu_share;                    /* NaN if unknown. */
+    double ready_share;   /* Of the frame, waiting for a core. */
+    double gpu_share;     /* NaN if unknown. */
+    double clock_share;   /* Of the frame, reading the time: part of FW_PATH_CPU. */
+    fw_stack clock_stack; /* Where it was last read. */
+    double even_share;    /* Of the frames, those within 1% of their neighbours' median. */
     FW_ARRAY(struct fw_path_cost) costs; /* Costliest first. Release with FW_RELEASE. */
 };
 

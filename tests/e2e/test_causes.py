@@ -53,8 +53,8 @@ def bound_of(framewhy, program, mode, env, expected):
 
 @pytest.mark.parametrize("api", ["gl", "vulkan"])
 @pytest.mark.parametrize("mode, kind, named", [
-    ("cpu", "cpu", "animate_crowd"), ("gpu", "gpu", "Scene"), ("io", "io", "write_to_disk"),
-    ("limiter", "capped", "limit_frame_rate")])
+    ("cpu", "cpu", "animate_crowd"), ("gpu", "gpu", "Scene"), ("io", "io", "at planted/work.c:"),
+    ("limiter", "capped", "clock_nanosleep at planted/steady.c:")])
 def test_the_bound_names_what_holds_every_frame_back(framewhy, programs, display, api, mode, kind,
                                                      named):
     answer = bound_of(framewhy, programs / f"steady_{api}", mode, display, kind)

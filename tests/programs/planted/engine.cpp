@@ -141,7 +141,7 @@ class Game
 
     void update(int frame)
     {
-        if (planned(frame + 1, "frame-earlier"))
+        if (planned(frame + 2, "frame-earlier"))
             pool_.run(streaming_, [] { Terrain::decompress(); });
         run_logic();
         for (int i = 0; i < jobs_per_frame; i++)

@@ -47,6 +47,9 @@ int main(int argc, char **argv)
         gfx_push_marker(gfx, "Scene");
         gfx_draw(gfx, load);
         gfx_pop_marker(gfx);
+        gfx_push_marker(gfx, "Interface");
+        gfx_draw(gfx, 0);
+        gfx_pop_marker(gfx);
         gfx_flush(gfx);
         update_input();
         if (strcmp(bound, "cpu") == 0)
