@@ -34,6 +34,9 @@ static const struct {
     {"gl*Tex*Image*", "*",
      "Upload through an unpack buffer, or alternate between two textures so that the one in use is "
      "not the one updated."},
+    {"glMemoryBarrier*", "*",
+     "Only a software driver waits here, but reading the result in this frame would wait on a GPU "
+     "too. Use a ring of three buffers with fences, and read each two frames later."},
     {"glFinish glXWaitGL eglWaitClient eglWaitGL", "*",
      "Remove it, or use glFlush to start the GPU early. To limit latency, wait on the fence of two "
      "frames ago."},

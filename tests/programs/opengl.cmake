@@ -2,6 +2,8 @@
 foreach(name syncs habits)
     add_executable(opengl_${name} opengl/${name}.c)
     target_link_libraries(opengl_${name} PRIVATE gfx_gl)
+    # A tail call would leave the line that a test expects out of the stack.
+    target_compile_options(opengl_${name} PRIVATE -fno-optimize-sibling-calls)
 endforeach()
 
 # These find OpenGL at run time, so they must not link it.

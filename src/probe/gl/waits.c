@@ -44,11 +44,13 @@ void fw_gl_flushed(struct fw_gl_call *call)
     fw_gl_timer_catch_up(call->context);
 }
 
-/* llvmpipe finishes its work at a barrier. */
+/* On a GPU only later work waits at a barrier. llvmpipe makes the caller wait. */
 void fw_gl_barrier(struct fw_gl_call *call)
 {
-    if (call->context->driver.stamping == FW_GL_STAMP_AND_FLUSH)
-        fw_gl_flushing(call);
+    if (call->context->driver.stamping != FW_GL_STAMP_AND_FLUSH)
+        return;
+    fw_gl_time_as(call, FW_CALL_READBACK);
+    fw_gl_finishing(call);
 }
 
 void fw_gl_await(struct fw_gl_call *call, struct fw_probe_link link)

@@ -213,7 +213,6 @@ static void legacy(void)
 static void *draw_and_exit(void *context)
 {
     glXMakeContextCurrent(gfx->display, None, None, context);
-    glClear(GL_COLOR_BUFFER_BIT);
     glFlush();
     glXDestroyContext(gfx->display, context);
     return NULL;

@@ -14,6 +14,7 @@ enum {
     WIDTH = 160,
     HEIGHT = 120,
     BYTES = WIDTH * HEIGHT * 4,
+    BYTE = GL_UNSIGNED_BYTE,
     MOST_FRAMES = 10000,
 };
 
@@ -26,13 +27,14 @@ static unsigned char pixels[BYTES];
 
 static const char source[] = "#version 430\n"
                              "layout(location = 0) uniform int load;\n"
+                             "layout(location = 1) uniform int frame;\n"
                              "layout(binding = 0) uniform sampler2D image;\n"
-                             "layout(std430, binding = 0) buffer Result { float result; };\n"
+                             "layout(std430, binding = 0) buffer Result { int result; };\n"
                              "out vec4 colour;\n"
                              "void main() {\n"
                              "    float x = gl_FragCoord.x * 0.01 + texture(image, vec2(0)).r;\n"
                              "    for (int i = 0; i < load; i++) x = sin(x) + 0.7;\n"
-                             "    if (gl_FragCoord.x + gl_FragCoord.y < 1.5) result = x;\n"
+                             "    if (gl_FragCoord.y < 1) result = frame;\n"
                              "    colour = vec4(fract(x), 0.3, 0.5, 1);\n"
                              "}\n";
 
@@ -40,8 +42,8 @@ static void draw(GLuint results)
 {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, results);
     glUniform1i(0, load);
+    glUniform1i(1, frame);
     glDrawArrays(GL_TRIANGLES, 0, 3); /* line: draw */
-    __asm__ volatile("");             /* A tail call would leave this function out of stacks. */
 }
 
 static void with_finish(bool fixed)
@@ -55,7 +57,7 @@ static void with_pixels(bool fixed)
 {
     draw(buffers[0]);
     if (!fixed)
-        glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixels); /* line: pixels */
+        glReadPixels(0, 0, 1, 1, GL_RGBA, BYTE, pixels); /* line: pixels */
 }
 
 /* Software drivers wait here with a ring too, so its fixed form shows a screenshot's absence. */
@@ -65,18 +67,27 @@ static void with_readback(bool fixed)
     if (fixed)
         return;
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffers[1]);
-    glReadPixels(0, 0, WIDTH, HEIGHT, GL_RGBA, GL_UNSIGNED_BYTE, NULL); /* line: read */
-    glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, BYTES, GL_MAP_READ_BIT);  /* line: readback */
+    glReadPixels(0, 0, WIDTH, HEIGHT, GL_RGBA, BYTE, NULL);            /* line: read */
+    glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, BYTES, GL_MAP_READ_BIT); /* line: readback */
     glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
 static void with_storage(bool fixed)
 {
-    draw(buffers[fixed ? frame % RING : 0]);
-    glBindBuffer(GL_COPY_READ_BUFFER, buffers[fixed ? (frame + 1) % RING : 0]);
-    glMapBufferRange(GL_COPY_READ_BUFFER, 0, 4, GL_MAP_READ_BIT); /* line: storage */
+    draw(buffers[frame % RING]);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffers[(frame + fixed) % RING]);
+    int *got = glMapBufferRange(GL_COPY_READ_BUFFER, 0, 4, GL_MAP_READ_BIT); /* line: storage */
+    if (frame >= RING && *got != frame - (fixed ? RING - 1 : 0))
+        gfx_fail("frame %d read the result of frame %d", frame, *got);
     glUnmapBuffer(GL_COPY_READ_BUFFER);
+}
+
+static void with_barrier(bool fixed)
+{
+    draw(buffers[0]);
+    if (!fixed)
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT); /* line: barrier */
 }
 
 static void with_fence(bool fixed)
@@ -113,8 +124,7 @@ static void with_update(bool fixed)
 {
     if (!fixed)
         draw(buffers[0]);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE,
-                    pixels); /* line: update */
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, BYTE, pixels); /* line: update */
     if (fixed)
         draw(buffers[0]);
 }
@@ -123,9 +133,9 @@ static const struct {
     const char *name;
     void (*render)(bool fixed);
 } cases[] = {
-    {"finish", with_finish},   {"pixels", with_pixels}, {"readback", with_readback},
-    {"storage", with_storage}, {"fence", with_fence},   {"polling", with_polling},
-    {"query", with_query},     {"update", with_update},
+    {"finish", with_finish},   {"pixels", with_pixels},   {"readback", with_readback},
+    {"storage", with_storage}, {"fence", with_fence},     {"polling", with_polling},
+    {"query", with_query},     {"barrier", with_barrier}, {"update", with_update},
 };
 
 static void set_up(void)
@@ -136,8 +146,9 @@ static void set_up(void)
     glGenQueries(RING, queries);
     glGenBuffers(RING, buffers);
     for (int i = 0; i < RING; i++) {
-        glBindBuffer(GL_COPY_READ_BUFFER, buffers[i]);
-        glBufferData(GL_COPY_READ_BUFFER, BYTES, NULL, GL_STREAM_READ);
+        /* llvmpipe waits for a shader's writes only in a buffer that was made for them. */
+        glBindBuffer(GL_SHADER_STORAGE_BUFFER, buffers[i]);
+        glBufferData(GL_SHADER_STORAGE_BUFFER, BYTES, NULL, GL_STREAM_READ);
     }
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
