@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
 	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench windows clean
+.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench fuzz windows clean
 
 all: $(BUILD)/CMakeCache.txt
 	@$(COMPILE)
@@ -67,6 +67,15 @@ bench: test-build
 	@scripts/install-packages bench
 	@status=0; for script in bench/bench_$(or $(ONLY),*).py; do \
 		FRAMEWHY_BUILD=$(abspath $(BUILD)) $(PYTHON) $$script || status=1; done; exit $$status
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@CC=clang cmake -S . -B $(BUILD)/fuzzing --log-level=WARNING -DFRAMEWHY_FUZZ=ON \
+		-DFRAMEWHY_PROBE=OFF -DFRAMEWHY_SANITIZE=address,undefined \
+		-DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g1" \
+		$(if $(wildcard $(BUILD)/fuzzing/CMakeCache.txt),,$$(scripts/first-configure-flags)) >/dev/null
+	@cmake --build $(BUILD)/fuzzing --parallel $(JOBS) --target fuzz/all
+	$(PYTHON) fuzz/run.py $(BUILD)/fuzzing $(or $(SECONDS),600) $(ONLY)
 
 windows:
 	@scripts/build-windows

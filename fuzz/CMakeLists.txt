@@ -1,0 +1,22 @@
+# Each fuzz_NAME.c is a libFuzzer target with FRAMEWHY_FUZZ. Otherwise it is a test that replays what
+# fuzzing has found, from tests/fixtures/fuzz/NAME.
+add_library(fuzz_harness STATIC harness.c)
+target_link_libraries(fuzz_harness PUBLIC framewhy_core)
+
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz_*.c)
+list(TRANSFORM targets REPLACE "^fuzz_|\\.c$" "")
+foreach(name ${targets})
+    file(GLOB reproducers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fixtures/fuzz/${name}/*)
+    if(FRAMEWHY_FUZZ)
+        add_executable(fuzz_${name} fuzz_${name}.c)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_executable(fuzz_${name} fuzz_${name}.c replay.c)
+        add_dependencies(unit-tests fuzz_${name})
+    endif()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
+    if(reproducers AND NOT FRAMEWHY_FUZZ)
+        add_test(NAME replay_${name} COMMAND fuzz_${name} ${reproducers})
+        set_tests_properties(replay_${name} PROPERTIES LABELS unit TIMEOUT 120)
+    endif()
+endforeach()

@@ -1,0 +1,9 @@
+/* Nsight Systems' SQLite exports. */
+#include "harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_write("input", data, size);
+    fuzz_queries("input", "", size);
+    return 0;
+}
