@@ -96,5 +96,5 @@ def seeds_for(target: str) -> Iterator[bytes]:
     elif target == "chrome":
         yield from chrome()
     if target in ("chrome", "tracy"):
-        yield from (first_lines(data, 20000) for data in files(FIXTURES / target,
-                                                                SAMPLES / "traces" / target))
+        yield from (first_lines(data, 20000)
+                    for data in files(FIXTURES / target, SAMPLES / "traces" / target))
