@@ -57,7 +57,8 @@ def test_dispatches_in_a_row_are_one_pass_and_a_candidate_for_async(passes_of):
 
 
 def test_a_named_pipeline_names_its_dispatches(passes_of):
-    paths = [row["path"] for row in passes_of("vulkan_passes", "named-dispatches", "post")["passes"]]
+    answer = passes_of("vulkan_passes", "named-dispatches", "post")
+    paths = [row["path"] for row in answer["passes"]]
     assert paths[0] == "post" and set(PASSES) < set(paths)
 
 
@@ -67,3 +68,28 @@ def test_each_frame_has_the_gpu_time_that_its_passes_sum_to(framewhy, programs, 
     assert all(0 < frame["gpu_ms"] < frame["ms"] for frame in frames)
     mean_ms = sum(frame["gpu_ms"] for frame in frames) / FRAMES
     assert framewhy.json("passes", capture)["gpu"]["ms_per_frame"] == approx(mean_ms, rel=0.01)
+
+
+def test_without_a_calibrated_clock_work_lies_between_its_submit_and_its_wait(framewhy, programs,
+                                                                              display):
+    capture, messages = record(framewhy, {**display, **VALIDATION}, programs / "vulkan_signals",
+                               "uncalibrated", FRAMES, flags=["--frame-on", "vkQueueWaitIdle"])
+    assert messages == ""
+    for frame in range(1, FRAMES + 1):
+        events = framewhy.json("events", capture, "--frame", frame, "--top", 0)["events"]
+        (submit,), (work,), (wait,) = (
+            [event for event in events if (event["kind"], event["name"]) == wanted]
+            for wanted in [("submit", "vkQueueSubmit"), ("gpu", "copy run 1"),
+                           ("gpu-wait", "vkQueueWaitIdle")])
+        assert submit["start_s"] <= work["start_s"]
+        assert work["start_s"] + work["ms"] / 1000 <= wait["start_s"] + wait["ms"] / 1000 + 1e-5
+
+
+def test_timing_a_gpu_that_runs_frames_behind_does_not_wait_for_it(framewhy, programs, stand_in):
+    gpu_ms = 30
+    env = {**stand_in, "STAND_IN_HZ": "0", "STAND_IN_GPU_MS": str(gpu_ms)}
+    capture, _ = record(framewhy, env, programs / "vulkan_passes", "markers", FRAMES, "none")
+    calls = {row["name"]: row for row in framewhy.json("calls", capture, "--top", 0)["calls"]}
+    own_ms = calls["vkQueueSubmit"]["total_ms"] + calls["vkQueuePresentKHR"]["total_ms"]
+    assert own_ms < FRAMES * gpu_ms / 4
+    assert all(frame["gpu_ms"] >= gpu_ms for frame in framewhy.json("frames", capture)["frames"])

@@ -35,3 +35,19 @@ def test_the_fixed_form_has_no_harmful_wait(framewhy, recorded, case):
     answer = framewhy.json("explain", recorded(case, "fixed"))
     assert answer["bound"]["kind"] != "sync"
     assert not tags(answer) & {"gpu-sync", "polling-loop"}
+
+
+def test_a_semaphore_that_a_thread_signals_leads_to_that_thread(framewhy, programs, display):
+    capture, _ = record(framewhy, display, programs / "vulkan_signals", "between-threads", 30)
+    answer = framewhy.json("explain", capture)
+    worst = answer["stutters"][0]
+    assert (worst["frame"], worst["cause"]["via"]) == (15, "vkWaitSemaphores")
+    assert (worst["cause"]["kind"], worst["cause"]["thread"]) == ("sleep", "worker")
+    assert "vkWaitSemaphores" not in [wait["call"] for wait in answer["syncs"]]
+
+
+def test_the_fence_of_an_acquire_is_a_wait_for_the_display(framewhy, programs, display):
+    capture, _ = record(framewhy, display, programs / "vulkan_signals", "acquire-fence", 10)
+    events = framewhy.json("events", capture, "--name", "vkWaitForFences")["events"]
+    assert {event["kind"] for event in events} == {"acquire"}
+    assert framewhy.json("syncs", capture)["syncs"] == []
