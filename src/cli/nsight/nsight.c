@@ -28,18 +28,25 @@ bool fw_nsight_result_open(struct fw_nsight_result *result, const struct fw_nsig
     return ok;
 }
 
-int fw_nsight_result_close(struct fw_nsight_result *result, bool ok, struct fw_error *err)
+int fw_nsight_result_close(struct fw_nsight_result *result, bool keep, struct fw_error *err)
 {
     fw_json_close(result->json);
-    ok = ok && fw_output_commit(&result->output, err);
+    if (keep)
+        fw_output_commit(&result->output, err);
     fw_output_discard(&result->output);
-    return ok ? FW_OK : err->status;
+    return err->status;
 }
 
 static const struct fw_command *const subcommands[] = {
-    &fw_nsight_gputrace, &fw_nsight_stages,    &fw_nsight_actions,      &fw_nsight_metric,
-    &fw_nsight_stalls,   &fw_nsight_bandwidth, &fw_nsight_shader_bound, &fw_nsight_texture_cache,
-    &fw_nsight_overdraw, &fw_nsight_geometry,  &fw_nsight_draws,        NULL,
+    &fw_nsight_locate,    &fw_nsight_doctor,       &fw_nsight_capabilities,
+    &fw_nsight_kill,      &fw_nsight_launch,       &fw_nsight_attach,
+    &fw_nsight_capture,   &fw_nsight_cpp_capture,  &fw_nsight_trace_capture,
+    &fw_nsight_hotkey,    &fw_nsight_gputrace,     &fw_nsight_stages,
+    &fw_nsight_actions,   &fw_nsight_metric,       &fw_nsight_stalls,
+    &fw_nsight_bandwidth, &fw_nsight_shader_bound, &fw_nsight_texture_cache,
+    &fw_nsight_overdraw,  &fw_nsight_geometry,     &fw_nsight_draws,
+    &fw_nsight_metadata,  &fw_nsight_functions,    &fw_nsight_screenshot,
+    &fw_nsight_perf,      &fw_nsight_analyze,      NULL,
 };
 
 const struct fw_command fw_command_nsight = {
