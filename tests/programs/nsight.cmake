@@ -1,0 +1,16 @@
+# Stand-ins for the Nsight Graphics tools and for a game. The Windows build includes this file too.
+if(WIN32)
+    set(system windows)
+    set(when EXCLUDE_FROM_ALL)
+    set(folder ${PROJECT_BINARY_DIR}/tests/programs)
+else()
+    set(system linux)
+    set(when "")
+    set(folder ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+foreach(program tool game)
+    add_executable(nsight_${program} ${when} ${CMAKE_CURRENT_LIST_DIR}/nsight/${program}.c
+        ${CMAKE_CURRENT_LIST_DIR}/nsight/system_${system}.c)
+    target_link_libraries(nsight_${program} PRIVATE framewhy_core $<$<NOT:$<BOOL:${WIN32}>>:X11>)
+    set_target_properties(nsight_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+endforeach()
