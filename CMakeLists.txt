@@ -34,6 +34,8 @@ endif()
 if(FRAMEWHY_TESTS)
     enable_testing()
     add_subdirectory(tests)
+elseif(WIN32)
+    include(tests/programs/nsight.cmake)
 endif()
 
 if(NOT WIN32 AND (FRAMEWHY_TESTS OR FRAMEWHY_FUZZ))

@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
 	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench fuzz windows clean
+.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench fuzz windows test-windows clean
 
 all: $(BUILD)/CMakeCache.txt
 	@$(COMPILE)
@@ -79,6 +79,13 @@ fuzz:
 
 windows:
 	@scripts/build-windows
+
+# Some of its tests compare framewhy.exe with the Linux program.
+test-windows: windows
+	@scripts/install-packages demo test wine
+	@$(MAKE) --no-print-directory framewhy
+	@cmake --build $(BUILD)/windows --parallel $(JOBS) --target nsight_tool nsight_game
+	$(PYTEST) tests/windows
 
 clean:
 	rm -rf $(BUILD)
