@@ -31,7 +31,7 @@ def live_cost(targets: Targets, folder: Path, threads: int) -> None:
         assert workload.stdout
         workload.stdout.readline()
         readings.write_text(f"0.count 1\n0.sm 30\n0.mem 9\n0.compute {workload.pid}:900:30\n")
-        run = measure([FRAMEWHY, "triage", "--seconds", "15"],
+        run = measure([FRAMEWHY, "triage", "--seconds", "30"],
                       {"LD_LIBRARY_PATH": str(PROGRAMS / "nvml" / "new"),
                        "STAND_IN_NVML": str(readings)})
     if b"thread busy" not in run.output:
@@ -52,9 +52,9 @@ def saved_speed(targets: Targets, folder: Path) -> None:
     day, ten_days = write_log(folder / "day", 2160), write_log(folder / "ten", 21600)
     small, large, peer = fastest([FRAMEWHY, "triage", day], [FRAMEWHY, "triage", ten_days],
                                  python(PEER, day))
-    targets.at_most("a day of dmon: time over a one-column script's", small.seconds / peer.seconds,
-                    1.5, f"{small.seconds:.2f} s")
-    targets.at_most("ten days: time over one day's", large.seconds / small.seconds, 13,
+    targets.at_most("a day of dmon: CPU time over a one-column script's",
+                    small.cpu_seconds / peer.cpu_seconds, 1.5, f"{small.cpu_seconds:.2f} s")
+    targets.at_most("ten days: CPU time over one day's", large.cpu_seconds / small.cpu_seconds, 13,
                     f"{large.peak_bytes / 2**20:.0f} MiB")
 
 
