@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <string.h>
+
 static bool continues(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
@@ -31,9 +33,19 @@ size_t fw_utf8_decode(const char *text, size_t length, uint32_t *code_point)
     return bytes;
 }
 
+/* Whether all eight bytes are from 1 to 127. Subtracting 1 from a NUL sets its top bit. */
+static bool is_plain_word(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return !((word | (word - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080));
+}
+
 static size_t clean_length(const char *text, size_t length)
 {
     size_t at = 0;
+    while (length - at >= sizeof(uint64_t) && is_plain_word(text + at))
+        at += sizeof(uint64_t);
     while (at < length && text[at]) {
         uint32_t code_point;
         size_t bytes = fw_utf8_decode(text + at, length - at, &code_point);
