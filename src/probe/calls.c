@@ -79,6 +79,11 @@ static void end_span(struct fw_thread_state *state, struct fw_span_record *span,
 
 void fw_probe_leave_slowly(struct fw_probe_thread *thread, uint32_t tick)
 {
+    fw_probe_leave_sampled(thread, tick, 1);
+}
+
+void fw_probe_leave_sampled(struct fw_probe_thread *thread, uint32_t tick, uint32_t ticks)
+{
     struct fw_thread_state *state = fw_state_of(thread);
     struct fw_span_record span = {
         .function = thread->inside,
@@ -93,7 +98,7 @@ void fw_probe_leave_slowly(struct fw_probe_thread *thread, uint32_t tick)
     }
     /* A short call that meets a tick stands for all the short calls of that millisecond. */
     fw_tally_add_time(fw_tally_of(state, span.function),
-                      span.start_ns ? span.end_ns - span.start_ns : FW_TICK_NS);
+                      span.start_ns ? span.end_ns - span.start_ns : (int64_t)ticks * FW_TICK_NS);
     if (span.start_ns) {
         span.kind = fw_function_of(span.function).kind;
         end_span(state, &span, (struct fw_probe_caller){0});

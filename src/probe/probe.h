@@ -62,6 +62,8 @@ struct fw_probe_cheap {
 struct fw_probe_cheap fw_probe_enter_slowly(uint32_t function);
 /* Clears `inside`. `tick` is what was read before the call. */
 void fw_probe_leave_slowly(struct fw_probe_thread *thread, uint32_t tick);
+/* The same for a function that is watched during only one tick in `ticks`. */
+void fw_probe_leave_sampled(struct fw_probe_thread *thread, uint32_t tick, uint32_t ticks);
 
 static inline struct fw_probe_cheap fw_probe_enter(uint32_t function)
 {
