@@ -20,7 +20,7 @@ class Truth:
     began_earlier: int = 0  # In frames.
 
 
-COMPILE = {"call": "glCompileShader glLinkProgram vkCreateGraphicsPipelines",
+COMPILE = {"call": "glCompileShader glLinkProgram glGetProgramiv vkCreateGraphicsPipelines",
            "function": "attach_shader gfx_gl_program gfx_vulkan_pipeline*"}
 WRITE = {"call": "pwrite* fsync", "function": "write_to_disk"}
 PIPELINE = "Present Render Main"

@@ -157,9 +157,11 @@ static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
     /* A software GPU draws inside present, so only the wait beyond its work can be the display's.
      */
     double spare = signs->gpu_wait - (signs->software && signs->gpu > 0 ? signs->gpu : 0);
-    bool at_refresh = is_refresh_rate(signs->fps) &&
-                      (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
-                      (signs->rate.steady || !signs->rate.judged);
+    bool at_refresh =
+        is_refresh_rate(signs->fps) &&
+        (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
+        (signs->rate.steady || ((!signs->rate.judged || signs->path.usual_share >= dominant) &&
+                                (!signs->software || spare >= 0.4)));
     if (spare < noticeable || signs->gpu >= gpu_saturated ||
         !(at_refresh || (even && !signs->software && signs->gpu < gpu_mostly_busy)))
         return false;
@@ -199,7 +201,8 @@ static struct fw_bound by_shares(const struct signs *signs)
     if (signs->cpu >= dominant && (signs->software || !(signs->gpu >= gpu_well_used)))
         return cpu_bound(signs);
     if (signs->gpu_wait >= dominant &&
-        (signs->software || signs->gpu >= 0.5 || (isnan(signs->gpu) && share[FW_PATH_GPU] >= 0.5)))
+        ((signs->software && !(signs->gpu < 0.3)) || signs->gpu >= 0.5 ||
+         (isnan(signs->gpu) && share[FW_PATH_GPU] >= 0.5)))
         return gpu_bound(signs);
     if (signs->cpu >= 0.3 &&
         (signs->software ? signs->gpu_wait >= 0.3 : signs->gpu >= gpu_well_used))
@@ -223,7 +226,9 @@ static struct fw_bound judge(struct signs *signs)
     const double *share = signs->path.share;
     signs->gpu = signs->path.gpu_share;
     signs->gpu_wait = share[FW_PATH_GPU] + share[FW_PATH_PRESENT];
-    signs->fps = 1000 / signs->path.frame_ms;
+    /* Stutters and slow stretches must not hide the cap on the rest. */
+    signs->fps =
+        1000 / (signs->path.usual_share >= dominant ? signs->path.usual_ms : signs->path.frame_ms);
     /* Once the waits for the GPU are in view, what is left is the program's own doing. */
     bool sees_all = signs->gpu_wait > 0 || !isnan(signs->gpu);
     signs->cpu = share[FW_PATH_CPU] + (sees_all ? share[FW_PATH_UNSEEN] : 0) +

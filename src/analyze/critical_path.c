@@ -4,6 +4,7 @@
 
 #include "analyze/pacing.h"
 #include "analyze/tally.h"
+#include "base/stats.h"
 #include "calls/calls.h"
 
 enum {
@@ -19,6 +20,7 @@ struct walk {
     struct fw_map by_key;
     double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms, clock_ms;
     size_t even_frames;
+    FW_ARRAY(double) expected_ms;
     uint32_t chain[longest_chain];
     size_t chain_length;
 };
@@ -173,6 +175,7 @@ static void add_window(struct walk *walk, size_t first, size_t count)
             continue;
         walk->path.frames++;
         walk->path.frame_ms += ms;
+        FW_PUSH(walk->expected_ms, expected_ms);
         walk->even_frames += fabs(ms / expected_ms - 1) < 0.01;
         add_thread(walk, track, frames->start_ns[i], fw_frame_end_ns(frames, i));
 
@@ -203,6 +206,9 @@ static void sum_up(struct walk *walk)
     }
     for (int part = 0; part < FW_PATH_PART_COUNT; part++)
         path->share[part] = fmin(part_ms[part] / path->frame_ms, 1);
+    path->usual_ms = fw_median(walk->expected_ms.items, walk->expected_ms.count);
+    FW_EACH (ms, walk->expected_ms)
+        path->usual_share += (fabs(*ms / path->usual_ms - 1) < 0.03) / (double)path->frames;
     path->clock_share = walk->clock_ms / path->frame_ms;
     path->even_share = (double)walk->even_frames / (double)path->frames;
     path->ready_share = walk->ready_ms / path->frame_ms;
@@ -239,5 +245,6 @@ struct fw_critical_path fw_find_critical_path(const struct fw_analysis *analysis
         walk.path.frames = 0;
     fw_tracks_release(&walk.tracks);
     fw_map_release(&walk.by_key);
+    FW_RELEASE(walk.expected_ms);
     return walk.path;
 }

@@ -34,6 +34,8 @@ struct fw_critical_path {
     double clock_share;   /* Of the frame, reading the time: part of FW_PATH_CPU. */
     fw_stack clock_stack; /* Where it was last read. */
     double even_share;    /* Of the frames, those within 1% of their neighbours' median. */
+    double usual_ms;      /* The median of those medians, which slow stretches do not move. */
+    double usual_share;   /* Of the frames, those whose neighbours' median is within 3% of it. */
     FW_ARRAY(struct fw_path_cost) costs; /* Costliest first. Release with FW_RELEASE. */
 };
 

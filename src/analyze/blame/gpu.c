@@ -106,8 +106,9 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
     struct fw_arena *arena = search->analysis->arena;
     double usual_ms = fw_usual_column(search->baseline, FW_COLUMN_GPU_BUSY_MS);
     size_t frame = heavy_frame(search, usual_ms);
-    struct fw_culprit culprit =
-        blame_driver_preemption(search, frame == FW_NO_FRAME ? search->frame : frame);
+    struct fw_culprit culprit = fw_blame_deferred_compile(search);
+    if (!fw_found(&culprit))
+        culprit = blame_driver_preemption(search, frame == FW_NO_FRAME ? search->frame : frame);
     if (fw_found(&culprit))
         return culprit;
 

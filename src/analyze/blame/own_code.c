@@ -141,7 +141,10 @@ static struct fw_culprit at_function(const struct fw_search *search,
     /* Clocks give the thread's extra time better than a few samples do. */
     double sampled_ms = fmax(suspect->excess[FW_TOTAL_SAMPLED_RUNNING], function->excess_ms);
     double usual_ms = function->ms - function->excess_ms;
-    double earlier_ms = fw_ms(track->samples.items[first]->time_ns - start->time_ns);
+    /* Earlier samples of a function that runs in every frame are of its earlier calls. */
+    double earlier_ms = usual_ms < 0.1 * function->excess_ms
+                            ? fw_ms(track->samples.items[first]->time_ns - start->time_ns)
+                            : 0;
     culprit.cause.ms = running_ms * function->excess_ms / sampled_ms + usual_ms +
                        fmin(earlier_ms, 3 * search->expected_ms);
     return culprit;

@@ -86,6 +86,12 @@ struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
 /* The GPU work that grew, if it explains the frame. */
 struct fw_culprit fw_blame_gpu_work(const struct fw_search *search);
 
+/* driver.c: for the excess in FW_DOING_API. */
+struct fw_culprit fw_blame_api_call(const struct fw_search *search,
+                                    const struct fw_suspect *suspect, const struct fw_bucket *call);
+/* A new shader that a thread of the driver compiled, if that explains the frame. */
+struct fw_culprit fw_blame_deferred_compile(const struct fw_search *search);
+
 /* preemption.c */
 struct fw_culprit fw_blame_preemption(const struct fw_search *search, uint32_t thread,
                                       int64_t from_ns, int64_t to_ns, double ready_ms);

@@ -87,13 +87,8 @@ static struct fw_culprit blame_activity(struct fw_search *search, const struct f
         return fw_nobody();
     if (activity == FW_DOING_GPU)
         return fw_blame_gpu_wait(search, suspect, call);
-
-    /* Drivers also wait for the GPU in calls that are not meant to. */
-    if (activity == FW_DOING_API) {
-        struct fw_culprit gpu = fw_blame_gpu_work(search);
-        if (fw_found(&gpu))
-            return gpu;
-    }
+    if (activity == FW_DOING_API)
+        return fw_blame_api_call(search, suspect, call);
     return fw_blame_call(search, suspect, call);
 }
 

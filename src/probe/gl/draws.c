@@ -15,6 +15,7 @@ static void start_meter(struct fw_gl_call *call)
     context->variants_seen[variant / 8] |= (uint8_t)(1 << variant % 8);
     fw_gl_time_as(call, FW_CALL_DRAW);
     call->timed.flags |= FW_PROBE_FIRST_USE;
+    call->timed.keep = true; /* A threaded driver returns at once, and compiles afterwards. */
 }
 
 static void add_work(struct fw_gl_call *call, uint32_t flags, struct fw_probe_link *link)

@@ -17,7 +17,8 @@ namespace engine
 {
 
 constexpr int worker_count = 40, jobs_per_frame = 500, stretch_frames = 30, warm_up_frames = 20;
-constexpr double fault_ms = 40;
+// Longer than the frames that the queues between the threads can make up for under vsync.
+constexpr double fault_ms = 100;
 
 // In turns rather than in time, so that whatever slows the program shows.
 constexpr int job_turns = 8000, logic_turns = 1500000, culling_turns = 600000;
@@ -37,7 +38,7 @@ struct Cloth;
 struct Terrain {
     INLINED static void decompress()
     {
-        BURN_MS(fault_ms * 2);
+        BURN_MS(fault_ms * 1.5);
     }
 };
 
