@@ -133,9 +133,8 @@ static void add_call(struct walk *walk, const struct fw_segment *segment, int64_
     } else if (fw_track_of(&walk->tracks, waker)) {
         add_thread(walk, fw_track_of(&walk->tracks, waker), from_ns, to_ns);
         return;
-    } else if (call->kind == FW_CALL_WAIT && capture->source.load && name &&
+    } else if (call->kind == FW_CALL_WAIT && capture->names_wakers && name &&
                fw_name_matches("*timed* *clock*", name)) {
-        /* A recording names the thread that ends a wait, so this one ran out. */
         const struct fw_link *link = fw_span_link(&walk->tracks.timeline, call);
         part = link && link->thread != FW_NO_THREAD ? part : FW_PATH_SLEEP;
     }

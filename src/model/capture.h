@@ -127,7 +127,8 @@ struct fw_capture {
      * either through fw_capture_window. */
     struct fw_timeline timeline;
     struct fw_detail_source source;
-    unsigned detail; /* enum fw_detail */
+    unsigned detail;   /* enum fw_detail */
+    bool names_wakers; /* A wait that another thread ended says which, so any other ran out. */
     struct fw_timeline_index *index;
     struct fw_error *detail_error; /* Its status is set once a window has failed to load. */
 

@@ -81,14 +81,6 @@ static bool worked_between(const struct fw_track *track, int64_t from_ns, int64_
     return least_ns <= 0;
 }
 
-static bool knows_wakers(const struct fw_search *search)
-{
-    FW_EACH (link, search->tracks->timeline.links)
-        if (!link->object_type && !link->name && link->thread != FW_NO_THREAD)
-            return true;
-    return false;
-}
-
 /* The thread whose unusual work overlaps the wait and ends closest before the wait does. Others may
  * have a usual frame's work to do in between, but only where the input could not have named them,
  * or within the pool of the thread that it names. */
@@ -99,7 +91,7 @@ static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_cha
     int64_t near_ns = fw_max_i64(FW_NS_PER_MS, (wait.end_ns - wait.start_ns) / 8);
     int64_t far_ns = fw_max_i64(near_ns, (int64_t)(2 * search->expected_ms * 1e6));
     int64_t least_ns = (int64_t)(search->excess_ms * 1e6 / 2);
-    bool any_may_be_far = !knows_wakers(search);
+    bool any_may_be_far = !capture->names_wakers;
     struct fw_culprit best = fw_nobody();
     int64_t best_gap_ns = INT64_MAX;
     FW_EACH (item, search->tracks->threads) {

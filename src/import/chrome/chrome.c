@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "calls/zones.h"
 #include "import/chrome/event.h"
+#include "import/chrome/exported.h"
 #include "import/chrome/pairs.h"
 
 enum fault {
@@ -292,6 +293,8 @@ static bool finish(struct reader *r, struct fw_error *err)
 static bool read_chrome(struct fw_input *in, const struct fw_import_options *options,
                         struct fw_capture *capture, struct fw_error *err)
 {
+    if (fw_is_exported_trace(fw_input_head(in)))
+        return fw_read_exported_trace(in, options, capture, err);
     struct reader r = {.trace = {capture, options, fw_input_path(in)},
                        .thread = FW_NO_THREAD,
                        .first_ns = FW_MAX_TIME_NS,

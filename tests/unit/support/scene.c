@@ -38,6 +38,7 @@ void scene_begin(void)
     capture = fw_capture_new();
     capture->format = "scene";
     capture->frame_thread = MAIN;
+    capture->names_wakers = true;
     for (size_t i = 0; i < FW_COUNT_OF(names); i++)
         FW_PUSH(capture->threads, (struct fw_thread){100 + (int64_t)i, named(names[i]),
                                                      i == GPU_THREAD ? FW_THREAD_DRIVER : 0});

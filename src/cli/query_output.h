@@ -1,0 +1,14 @@
+/* query_output.h: what the commands that write a file from a capture share. */
+#ifndef FW_CLI_QUERY_OUTPUT_H
+#define FW_CLI_QUERY_OUTPUT_H
+
+#include "cli/query.h"
+#include "os/output.h"
+
+/* What to call the capture in a file that others will read: its name, without the folders. */
+const char *fw_query_name(struct fw_query *query);
+
+/* Fails if writing to `path` would replace the query's input, or a part of it. */
+bool fw_query_spares_input(const struct fw_query *query, const char *path, struct fw_error *err);
+
+#endif
