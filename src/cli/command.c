@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "render/answer.h"
 
 static void collect_flags(fw_flag_list *list, const struct fw_flag *flags, size_t base)
 {
@@ -47,17 +48,31 @@ static const struct fw_command *find_subcommand(const struct fw_command *parent,
     return NULL;
 }
 
+static bool asks_for_more(const struct fw_arguments *parsed)
+{
+    FW_EACH (flag, parsed->flags) {
+        if (strcmp(flag->name, "top") != 0 || !flag->fallback)
+            continue;
+        int64_t top;
+        memcpy(&top, (const char *)parsed->values + flag->offset, sizeof top);
+        return !top || top > strtoll(flag->fallback, NULL, 10);
+    }
+    return false;
+}
+
 static int run_leaf(const struct fw_command *command, const char *path, char **words,
                     struct fw_error *err)
 {
     struct fw_arguments parsed;
     int status = FW_OK;
-    if (!fw_arguments_parse(&parsed, command, path, words, err))
+    if (!fw_arguments_parse(&parsed, command, path, words, err)) {
         status = err->status;
-    else if (parsed.wants_help)
+    } else if (parsed.wants_help) {
         fw_print_help(stdout, command, path);
-    else
+    } else {
+        fw_answers_keep_short(!asks_for_more(&parsed));
         status = command->run(parsed.values, &parsed.operands, err);
+    }
     fw_arguments_release(&parsed);
     return status;
 }

@@ -1,5 +1,15 @@
 #include "render/answer.h"
 
+#include "base/limits.h"
+#include "render/answer_fit.h"
+
+static bool kept_short;
+
+void fw_answers_keep_short(bool keep)
+{
+    kept_short = keep;
+}
+
 struct fw_answer fw_answer_begin(struct fw_json *json, const char *key)
 {
     fw_json_object(json, key);
@@ -18,13 +28,21 @@ void fw_answer_end(struct fw_answer *answer)
 
 struct fw_answer fw_answer_open(FILE *out)
 {
-    return fw_answer_begin(fw_json_open(out, FW_JSON_COMPACT), NULL);
+    struct fw_json *json = fw_json_open(kept_short ? NULL : out, FW_JSON_COMPACT);
+    /* What is cut here could never fit, so fw_answer_fit cuts it again and marks the place. */
+    if (kept_short)
+        fw_json_limit_texts(json, 2 * (size_t)FW_MAX_ANSWER_BYTES);
+    struct fw_answer answer = fw_answer_begin(json, NULL);
+    answer.out = out;
+    return answer;
 }
 
 void fw_answer_close(struct fw_answer *answer)
 {
     fw_answer_end(answer);
-    fw_json_close(answer->json);
+    struct fw_buffer held = fw_json_take(answer->json);
+    fw_answer_fit(&held, FW_MAX_ANSWER_BYTES, answer->out);
+    fw_buffer_release(&held);
 }
 
 void fw_answer_list(struct fw_answer *answer, const char *key, size_t shown, size_t total)

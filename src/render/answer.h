@@ -10,12 +10,16 @@
 /* One JSON answer: an object that starts with "schema" and ends with "omitted". */
 struct fw_answer {
     struct fw_json *json;
+    FILE *out;
     struct {
         const char *list;
         size_t count;
     } omitted[16];
     size_t omitted_count;
 };
+
+/* Whether the answers opened from now on are cut to FW_MAX_ANSWER_BYTES. */
+void fw_answers_keep_short(bool keep);
 
 struct fw_answer fw_answer_open(FILE *out);
 void fw_answer_close(struct fw_answer *answer);

@@ -12,6 +12,7 @@ struct fw_json {
     yajl_gen generator;
     FILE *out;
     enum fw_json_style style;
+    size_t most_text_bytes;
     struct fw_buffer pending, repaired;
 };
 
@@ -38,7 +39,7 @@ static void print(void *context, const char *text, size_t length)
         plain = i + 1;
     }
     fw_buffer_append(&json->pending, text + plain, length - plain);
-    if (json->pending.length >= 65536)
+    if (json->out && json->pending.length >= 65536)
         flush(json);
 }
 
@@ -47,6 +48,7 @@ struct fw_json *fw_json_open(FILE *out, enum fw_json_style style)
     struct fw_json *json = fw_alloc(1, sizeof *json);
     json->out = out;
     json->style = style;
+    json->most_text_bytes = SIZE_MAX;
     json->generator = yajl_gen_alloc(NULL);
     yajl_gen_config(json->generator, yajl_gen_print_callback, print, json);
     yajl_gen_config(json->generator, yajl_gen_beautify, style == FW_JSON_INDENTED);
@@ -54,15 +56,28 @@ struct fw_json *fw_json_open(FILE *out, enum fw_json_style style)
     return json;
 }
 
-void fw_json_close(struct fw_json *json)
+struct fw_buffer fw_json_take(struct fw_json *json)
 {
     if (json->style != FW_JSON_INDENTED)
         fw_buffer_putc(&json->pending, '\n');
-    flush(json);
+    if (json->out)
+        flush(json);
+    struct fw_buffer text = json->pending;
     yajl_gen_free(json->generator);
-    fw_buffer_release(&json->pending);
     fw_buffer_release(&json->repaired);
     free(json);
+    return text;
+}
+
+void fw_json_close(struct fw_json *json)
+{
+    struct fw_buffer rest = fw_json_take(json);
+    fw_buffer_release(&rest);
+}
+
+void fw_json_limit_texts(struct fw_json *json, size_t most_bytes)
+{
+    json->most_text_bytes = most_bytes;
 }
 
 static void write_string(struct fw_json *json, const char *text)
@@ -70,9 +85,11 @@ static void write_string(struct fw_json *json, const char *text)
     if (!text)
         return;
     size_t length = strlen(text);
-    if (!fw_utf8_is_clean(text, length)) {
+    size_t end = length > json->most_text_bytes ? json->most_text_bytes / 2 : 0;
+    if (end || !fw_utf8_is_clean(text, length)) {
         fw_buffer_truncate(&json->repaired, 0);
-        fw_utf8_repair(&json->repaired, text, length);
+        fw_utf8_repair(&json->repaired, text, end ? end : length);
+        fw_utf8_repair(&json->repaired, text + length - end, end);
         text = json->repaired.data;
         length = json->repaired.length;
     }

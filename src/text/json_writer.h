@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/buffer.h"
+
 enum fw_json_style {
     FW_JSON_COMPACT = 0,
     FW_JSON_INDENTED = 1,
@@ -15,6 +17,10 @@ enum fw_json_style {
 
 struct fw_json *fw_json_open(FILE *out, enum fw_json_style style);
 void fw_json_close(struct fw_json *json); /* Ends the line; leaves the stream open. */
+/* Closes one that was opened on NULL, and returns its line for the caller to release. */
+struct fw_buffer fw_json_take(struct fw_json *json);
+/* From now on, a longer text keeps only about this many bytes, from its two ends. */
+void fw_json_limit_texts(struct fw_json *json, size_t most_bytes);
 
 void fw_json_object(struct fw_json *json, const char *key);
 void fw_json_end_object(struct fw_json *json);
