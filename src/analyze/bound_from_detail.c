@@ -132,11 +132,23 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     return true;
 }
 
-/* Work does not take the same time in every frame, nor spend much of it on the clock. */
+/* People choose round rates. */
+static bool is_chosen_rate(double fps)
+{
+    static const double rates[] = {20, 24, 25, 30, 40,  45,  48,  50,
+                                   60, 72, 75, 90, 120, 144, 165, 240};
+    for (size_t i = 0; i < FW_COUNT_OF(rates); i++)
+        if (fabs(fps / rates[i] - 1) < 0.004)
+            return true;
+    return fabs(fps / 100 - 1) < 0.002;
+}
+
+/* Work with a time budget watches the clock too, but the rest of the frame then comes on top. */
 static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bound)
 {
     const struct fw_critical_path *path = &signs->path;
-    if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25))
+    if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25) ||
+        !is_chosen_rate(signs->fps))
         return false;
     const char *location =
         fw_short_location(fw_site_of(signs->analysis, path->clock_stack).location);
@@ -161,7 +173,7 @@ static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
         is_refresh_rate(signs->fps) &&
         (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
         (signs->rate.steady || ((!signs->rate.judged || signs->path.usual_share >= dominant) &&
-                                (!signs->software || spare >= 0.4)));
+                                (!signs->software || (spare >= 0.4 && signs->fps < 62))));
     if (spare < noticeable || signs->gpu >= gpu_saturated ||
         !(at_refresh || (even && !signs->software && signs->gpu < gpu_mostly_busy)))
         return false;
@@ -201,8 +213,8 @@ static struct fw_bound by_shares(const struct signs *signs)
     if (signs->cpu >= dominant && (signs->software || !(signs->gpu >= gpu_well_used)))
         return cpu_bound(signs);
     if (signs->gpu_wait >= dominant &&
-        ((signs->software && !(signs->gpu < 0.3)) || signs->gpu >= 0.5 ||
-         (isnan(signs->gpu) && share[FW_PATH_GPU] >= 0.5)))
+        ((signs->software && (!(signs->gpu < 0.3) || share[FW_PATH_GPU] >= dominant)) ||
+         signs->gpu >= 0.5 || (isnan(signs->gpu) && share[FW_PATH_GPU] >= 0.5)))
         return gpu_bound(signs);
     if (signs->cpu >= 0.3 &&
         (signs->software ? signs->gpu_wait >= 0.3 : signs->gpu >= gpu_well_used))

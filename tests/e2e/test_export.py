@@ -109,17 +109,18 @@ def test_the_database_agrees_with_the_queries(framewhy, inputs, kind):
                 ] == rounded(frames)
         causes = db.execute("SELECT frame, kind, name FROM causes WHERE frame = last_frame")
         assert list(map(tuple, causes)) == [
-            (row["frame"], row["cause"]["kind"], row["cause"]["name"]) for row in answer["stutters"]]
+            (row["frame"], row["cause"]["kind"], row["cause"]["name"])
+            for row in answer["stutters"]]
         assert db.execute("SELECT bound FROM capture").fetchone()[0] == answer["bound"]["kind"]
 
 
 def test_the_documented_tables_are_the_real_ones(framewhy, inputs, fixtures):
-    done = subprocess.run([framewhy.path, "export", inputs / "nsys", "--format", "sqlite", "-o", "-"],
+    done = subprocess.run([framewhy.path, "export", inputs / "nsys", "--format=sqlite", "-o", "-"],
                           capture_output=True, check=True)
     (framewhy.cwd / "piped").write_bytes(done.stdout)
     page = (fixtures.parents[1] / "docs" / "export.md").read_text()
     with closing(sqlite3.connect(framewhy.cwd / "piped")) as db:
-        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
             columns = ", ".join(row[1] for row in db.execute(f"PRAGMA table_info({table})"))
             assert f"| `{table}` |" in page and f"`{columns}`" in page
         assert db.execute(page.split("```sql")[1].split("```")[0]).fetchall()
@@ -131,7 +132,8 @@ def test_csv_has_a_row_for_each_frame_with_its_cause(framewhy, inputs):
     assert len(rows) == 113 and {row["capture"] for row in rows} == {"log"}
     assert [int(row["frame"]) for row in rows if row["cause"]] == [41, *range(82, 94)]
     assert (float(rows[40]["ms"]), float(rows[40]["expected_ms"])) == (30, 10.5)
-    assert "no frames" in framewhy.run("export", inputs / "frameless", "-o", "x.csv", status=2).stderr
+    refused = framewhy.run("export", inputs / "frameless", "-o", "x.csv", status=2)
+    assert "no frames" in refused.stderr
     assert not list(framewhy.cwd.iterdir())
 
 

@@ -7,7 +7,12 @@
 
 const char *fw_suspect_name(const struct fw_search *search, uint32_t thread)
 {
-    return fw_thread_name(search->analysis->capture, search->analysis->arena, thread);
+    const struct fw_capture *capture = search->analysis->capture;
+    /* Unless it is given a name, it has the program's. */
+    if (thread < capture->threads.count && capture->threads.items[thread].tid == capture->pid &&
+        capture->process && capture->threads.items[thread].name == capture->process)
+        return FW_MAIN_THREAD;
+    return fw_thread_name(capture, search->analysis->arena, thread);
 }
 
 struct fw_culprit fw_culprit_at(const struct fw_search *search, enum fw_cause_kind kind,

@@ -46,6 +46,12 @@ struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_
     const struct fw_bucket *zone = deepest(suspect, FW_BUCKET_ZONE, search->excess_ms / 2);
     if (!zone)
         return fw_nobody();
+    /* A zone that fills a frame may have been taken for the outer of the two. */
+    if (is_whole_frame(search, suspect, zone))
+        FW_EACH (other, suspect->tally.buckets)
+            if (other->type == FW_BUCKET_ZONE && other->span_ns == zone->span_ns &&
+                other->excess_ms > zone->excess_ms)
+                zone = other;
     const char *name = fw_capture_text(search->analysis->capture, zone->name);
     if (is_whole_frame(search, suspect, zone)) {
         struct fw_culprit nobody = fw_nobody();

@@ -1,6 +1,7 @@
 #include "analyze/blame/search.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "analyze/bound_from_frames.h"
 #include "analyze/gpu_profile.h"
@@ -59,6 +60,8 @@ static struct fw_cause worded(const struct fw_search *search, struct fw_culprit 
     fw_buffer_puts(&text, cause.evidence ? cause.evidence
                                          : "No call, zone or function accounts for half of the "
                                            "extra time");
+    if (strncmp(text.data, FW_MAIN_THREAD, strlen(FW_MAIN_THREAD)) == 0)
+        text.data[0] = 'T';
     add_chain(&text, search, &cause);
     fw_buffer_puts(&text, culprit.inferred ? " (linked by timing)." : ".");
     if (culprit.note)

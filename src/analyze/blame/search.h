@@ -67,6 +67,7 @@ struct fw_culprit fw_blame_call(const struct fw_search *search, const struct fw_
 /* A culprit with its thread, place and time, and nothing else. */
 struct fw_culprit fw_culprit_at(const struct fw_search *search, enum fw_cause_kind kind,
                                 uint32_t thread, fw_stack stack, int64_t start_ns, int64_t end_ns);
+#define FW_MAIN_THREAD "the main thread"
 const char *fw_suspect_name(const struct fw_search *search, uint32_t thread);
 
 /* own_code.c: for time outside any recorded call. */
