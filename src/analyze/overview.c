@@ -122,16 +122,20 @@ static void add_totals(const struct fw_scan *scan, struct fw_overview *overview)
 
 struct fw_overview fw_find_overview(const struct fw_analysis *analysis)
 {
+    return analysis->capture->frames.count ? (struct fw_overview){0} : fw_find_time_uses(analysis);
+}
+
+struct fw_overview fw_find_time_uses(const struct fw_analysis *analysis)
+{
     const struct fw_capture *capture = analysis->capture;
     struct fw_overview overview = {0};
-    if (capture->frames.count)
-        return overview;
     struct tally tally = {capture, {analysis}};
     while (fw_scan_next(&tally.scan)) {
         fw_flatten(&tally.scan, &(struct fw_flattener){FW_NO_THREAD, label_of, add_piece, &tally});
         if (!capture->threads.count)
             add_totals(&tally.scan, &overview);
     }
+    overview.frames = tally.scan.frames_seen;
     list_rows(&tally, &overview);
     FW_SORT(overview.zones, compare_uses);
     FW_SORT(overview.waits, compare_uses);

@@ -17,13 +17,16 @@ struct fw_time_use {
 
 typedef FW_ARRAY(struct fw_time_use) fw_time_uses;
 
-/* Both lists are empty for a capture with frames. */
 struct fw_overview {
     fw_time_uses zones; /* Most time of their own first. In a trace without zones, the calls. */
     fw_time_uses waits; /* Longest first. Threads that do little but wait are left out. */
+    size_t frames;      /* How many were looked at. */
 };
 
+/* Both lists are empty for a capture with frames. */
 struct fw_overview fw_find_overview(const struct fw_analysis *analysis);
+/* The same for any capture. */
+struct fw_overview fw_find_time_uses(const struct fw_analysis *analysis);
 void fw_overview_release(struct fw_overview *overview);
 
 /* Fills `bound` and returns true if the capture has no frames, but GPU times. */

@@ -46,7 +46,7 @@ static bool store(struct fw_arguments *parsed, const struct fw_flag *flag, const
         double number = *(double *)field = strtod(text, &end);
         if (end == text || *end || !isfinite(number) || number < 0)
             return fw_fail(err, "--%s is \"%s\", expected a number, 0 or more", flag->name, text);
-    } else if (flag->type == FW_LIST) {
+    } else if (flag->type == FW_LIST || flag->type == FW_PATHS) {
         add_word(field, text);
     } else {
         *(const char **)field = text;
@@ -112,7 +112,14 @@ static bool take_flag(struct fw_arguments *parsed, const char *path, char ***wor
     }
     if (!value && !(*words)[1])
         return fw_fail(err, "--%s needs a value", flag->name);
-    return store(parsed, flag, value ? value : *++*words, err);
+    if (!store(parsed, flag, value ? value : *++*words, err))
+        return false;
+    if (flag->type == FW_PATHS && !parsed->operands.count)
+        parsed->leading_paths = flag->name;
+    else if (flag->type == FW_PATHS)
+        while ((*words)[1] && (*words)[1][0] != '-')
+            add_word(field, *++*words);
+    return true;
 }
 
 static bool check_complete(const struct fw_arguments *parsed, const struct fw_command *command,
@@ -124,6 +131,9 @@ static bool check_complete(const struct fw_arguments *parsed, const struct fw_co
     if (parsed->operands.count > command->max_operands)
         return fw_fail(err, "\"%s\" does not expect \"%s\". For example: %s", path,
                        parsed->operands.items[command->max_operands], command->example);
+    if (parsed->leading_paths && parsed->operands.count > 1)
+        return fw_fail(err, "cannot tell which files belong to --%s: put it after the others",
+                       parsed->leading_paths);
     FW_EACH (flag, parsed->flags)
         if (flag->required)
             return fw_fail(err, "\"%s\" needs --%s. For example: %s", path, flag->name,
@@ -160,7 +170,7 @@ bool fw_arguments_parse(struct fw_arguments *parsed, const struct fw_command *co
 void fw_arguments_release(struct fw_arguments *parsed)
 {
     FW_EACH (flag, parsed->flags)
-        if (flag->type == FW_LIST)
+        if (flag->type == FW_LIST || flag->type == FW_PATHS)
             FW_RELEASE(*(fw_words *)((char *)parsed->values + flag->offset));
     FW_RELEASE(parsed->flags);
     FW_RELEASE(parsed->operands);

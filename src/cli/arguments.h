@@ -8,6 +8,7 @@ struct fw_arguments {
     void *values; /* The command's own structure. */
     fw_words operands;
     fw_flag_list flags;
+    const char *leading_paths; /* The name of a FW_PATHS flag that came before any operand. */
     bool wants_help;
 };
 

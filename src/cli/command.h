@@ -20,6 +20,7 @@ enum fw_flag_type {
     FW_COUNT,   /* int64_t, not negative; -1 */
     FW_NUMBER,  /* double, not negative; NaN */
     FW_LIST,    /* fw_words, one for each time that the flag is given */
+    FW_PATHS,   /* The same for files. After the operands it takes every word up to a flag. */
     FW_DIVIDER, /* int64_t, the number of operands before the flag; -1 */
     FW_GROUP,   /* No flag: the flags of `group`, for the structure at `offset`. */
 };
@@ -36,6 +37,11 @@ struct fw_flag {
     const char *help;
     const struct fw_flag *group;
 };
+
+static inline bool fw_flag_takes_files(const struct fw_flag *flag)
+{
+    return flag->type == FW_PATH || flag->type == FW_PATHS;
+}
 
 #define FW_ANY_NUMBER SIZE_MAX
 

@@ -1,5 +1,6 @@
 #include "text/escape.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -28,6 +29,68 @@ void fw_escape_terminal(struct fw_buffer *out, const char *text, bool keep_newli
     }
 }
 
+static const char *move_to_arena(struct fw_arena *arena, struct fw_buffer *text)
+{
+    const char *result = fw_arena_text(arena, fw_buffer_text(text), text->length);
+    fw_buffer_release(text);
+    return result;
+}
+
+/* The length of a plain command between backticks, with them; else 0. */
+static size_t command_length(const char *text)
+{
+    size_t end = *text == '`';
+    while (end && (isalnum((unsigned char)text[end]) || text[end] == ' ' || text[end] == '-'))
+        end++;
+    return end > 1 && text[end] == '`' ? end + 1 : 0;
+}
+
+const char *fw_markdown_text(struct fw_arena *arena, const char *text)
+{
+    struct fw_buffer safe = {0}, out = {0};
+    fw_escape_terminal(&safe, text, false);
+    const char *start = fw_buffer_text(&safe);
+    for (const char *at = start; *at; at++) {
+        bool inside_word =
+            at > start && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+        bool makes_link = (*at == ':' && at[1] == '/') ||
+                          (*at == '.' && at - start >= 3 && memcmp(at - 3, "www", 3) == 0);
+        size_t command = command_length(at);
+        if (command) {
+            fw_buffer_append(&out, at, command);
+            at += command - 1;
+        } else if (*at == '<' || *at == '>') {
+            fw_buffer_puts(&out, *at == '<' ? "&lt;" : "&gt;");
+        } else if (*at == '@' && at[1] != ' ') {
+            fw_buffer_puts(&out, "@&#8203;");
+        } else {
+            if (strchr("\\`*[]|~&#$", *at) || (*at == '_' && !inside_word) || makes_link)
+                fw_buffer_putc(&out, '\\');
+            fw_buffer_putc(&out, *at);
+        }
+    }
+    fw_buffer_release(&safe);
+    return move_to_arena(arena, &out);
+}
+
+const char *fw_markup_text(struct fw_arena *arena, const char *text)
+{
+    struct fw_buffer safe = {0}, out = {0};
+    fw_escape_terminal(&safe, text, true);
+    for (const char *at = fw_buffer_text(&safe); *at; at++) {
+        if (strchr("<>&\"'", *at)) {
+            fw_buffer_printf(&out, "&#%d;", *at);
+        } else if (strncmp(at, "\xef\xbf\xbe", 3) == 0 || strncmp(at, "\xef\xbf\xbf", 3) == 0) {
+            fw_buffer_puts(&out, "\xef\xbf\xbd"); /* XML forbids U+FFFE and U+FFFF. */
+            at += 2;
+        } else {
+            fw_buffer_putc(&out, *at);
+        }
+    }
+    fw_buffer_release(&safe);
+    return move_to_arena(arena, &out);
+}
+
 const char *fw_shell_word(struct fw_arena *arena, const char *word)
 {
 #ifdef _WIN32
@@ -46,7 +109,5 @@ const char *fw_shell_word(struct fw_arena *arena, const char *word)
             fw_buffer_putc(&text, *word);
     }
     fw_buffer_putc(&text, quote);
-    const char *result = fw_arena_text(arena, text.data, text.length);
-    fw_buffer_release(&text);
-    return result;
+    return move_to_arena(arena, &text);
 }

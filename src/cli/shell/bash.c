@@ -13,8 +13,8 @@ static void put_values(FILE *out, const struct fw_listed_command *listed)
         if (flag->choices)
             fprintf(out, ") choices='%s' flags= ;;\n", flag->choices);
         else
-            fputs(flag->type == FW_PATH ? ") return ;;\n"
-                                        : ") compopt +o default 2>/dev/null; return 0 ;;\n",
+            fputs(fw_flag_takes_files(flag) ? ") return ;;\n"
+                                            : ") compopt +o default 2>/dev/null; return 0 ;;\n",
                   out);
     }
     fputs("        esac\n", out);

@@ -33,7 +33,7 @@ static void put_command(FILE *out, const struct fw_listed_command *listed)
         if (flag->choices)
             fprintf(out, " -x -a '%s'", flag->choices);
         else if (fw_flag_takes_value(flag))
-            fputs(flag->type == FW_PATH ? " -r" : " -x", out);
+            fputs(fw_flag_takes_files(flag) ? " -r" : " -x", out);
         put_description(out, flag->help);
     }
 }

@@ -25,7 +25,8 @@ static void put_function_name(FILE *out, const char *path)
 
 static void put_flag(FILE *out, const struct fw_flag *flag, bool by_letter)
 {
-    fputs(flag->type == FW_LIST ? " \\\n        '*" : " \\\n        '", out);
+    fputs(flag->type == FW_LIST || flag->type == FW_PATHS ? " \\\n        '*" : " \\\n        '",
+          out);
     if (by_letter)
         fprintf(out, "-%c[", flag->letter);
     else
@@ -38,7 +39,7 @@ static void put_flag(FILE *out, const struct fw_flag *flag, bool by_letter)
         if (flag->choices)
             fprintf(out, ":(%s)", flag->choices);
         else
-            fputs(flag->type == FW_PATH ? ":_files" : ": ", out);
+            fputs(fw_flag_takes_files(flag) ? ":_files" : ": ", out);
     }
     fputc('\'', out);
 }

@@ -1,7 +1,5 @@
 /* The triage answer as a report to paste into an issue. */
-#include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 #include "render/triage/phrases.h"
 #include "render/triage/triage.h"
@@ -13,42 +11,9 @@ struct report {
     const struct fw_triage *triage;
 };
 
-/* The length of a plain command between backticks, with them; else 0. */
-static size_t command_length(const char *text)
-{
-    size_t end = *text == '`';
-    while (end && (isalnum((unsigned char)text[end]) || text[end] == ' ' || text[end] == '-'))
-        end++;
-    return end > 1 && text[end] == '`' ? end + 1 : 0;
-}
-
-/* Writes the text and ends the line. No name in it can become markup, a link or a mention. */
 static void end_line(struct report *report, const char *text)
 {
-    struct fw_buffer safe = {0};
-    fw_escape_terminal(&safe, text, false);
-    const char *start = fw_buffer_text(&safe);
-    for (const char *at = start; *at; at++) {
-        bool inside_word =
-            at > start && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
-        size_t command = command_length(at);
-        if (command) {
-            fwrite(at, 1, command, report->out);
-            at += command - 1;
-            continue;
-        }
-        if (*at == '<' || *at == '>')
-            fputs(*at == '<' ? "&lt;" : "&gt;", report->out);
-        else if (*at == '@' && at[1] != ' ')
-            fputs("@&#8203;", report->out);
-        else if (strchr("\\`*[]|~&#$", *at) || (*at == '_' && !inside_word) ||
-                 (*at == ':' && at[1] == '/'))
-            fprintf(report->out, "\\%c", *at);
-        else
-            fputc(*at, report->out);
-    }
-    fputc('\n', report->out);
-    fw_buffer_release(&safe);
+    fprintf(report->out, "%s\n", fw_markdown_text(&report->arena, text));
 }
 
 static void item(struct report *report, const char *label, const char *text)
