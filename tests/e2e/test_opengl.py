@@ -157,3 +157,14 @@ def test_wasteful_calls_are_counted_exactly_and_found(framewhy, habit):
 def test_findings_come_only_where_they_apply(framewhy, habit, name, expected):
     habit(name)
     assert tags(framewhy.json("calls", "gl.fwy")) == expected
+
+
+def test_counts_stay_exact_when_a_function_is_too_busy_to_watch(framewhy, display, programs):
+    frames, objects = 60, 4000
+    record(framewhy, display, programs / "many_calls_gl", frames + 1)
+    rows = counts(framewhy)
+    for name in ("glBindBuffer", "glLineWidth", "glDepthMask"):
+        assert rows[name]["count"] == frames * objects
+    draws = rows["glDrawArrays"]
+    assert draws["count"] == frames * (objects + 1)
+    assert draws["sampled"] and draws["total_ms"] > 0

@@ -21,6 +21,7 @@ _WIDE_TYPES = {
     "double": ("GLdouble", "GLclampd"),
     "uint64_t": ("int64_t", "uint64_t", "GLint64", "GLint64EXT", "GLuint64", "GLuint64EXT"),
 }
+_ARGUMENT_REGISTERS = 6  # On x86-64.
 _TIMED_KINDS = {"COMPILE", "ALLOCATE", "GPU_WAIT", "READBACK", "PRESENT", "ACQUIRE", "SUBMIT"}
 
 
@@ -76,13 +77,28 @@ def _hook_call(text: str | None, command: Command) -> str:
     return f"fw_gl_{name}({', '.join(['&call', *values])})"
 
 
+def _style(kind: str, hook: Hook) -> str:
+    return hook.style or ("TIMED" if kind in _TIMED_KINDS else "COUNTED")
+
+
+def _word_count(command: Command) -> int:
+    return sum(_forwarded_type(param.type) not in ("float", "double") for param in command.params)
+
+
+def _slot_place(command: Command, kind: str, hook: Hook) -> str:
+    """A cheap call's handler gets its slot as one more argument, if a register is free for it."""
+    cheap = _style(kind, hook) in ("COUNTED", "DRAW")
+    fits = command.params and _word_count(command) < _ARGUMENT_REGISTERS
+    return "IN_REGISTER" if cheap and fits else "IN_THREAD"
+
+
 def _handler(command: Command, kind: str, hook: Hook) -> str:
-    """Style, result type, (parameters), (arguments), what runs before, what runs after."""
+    """The arguments of FW_GL_HANDLER in handlers.c, after the name."""
     types = [_forwarded_type(param.type) for param in command.params]
     parameters = ", ".join(f"{c_type} a{i}" for i, c_type in enumerate(types)) or "void"
     arguments = ", ".join(f"a{i}" for i in range(len(types)))
-    style = hook.style or ("TIMED" if kind in _TIMED_KINDS else "COUNTED")
-    return ", ".join((style, _forwarded_type(command.result), f"({parameters})", f"({arguments})",
+    return ", ".join((_style(kind, hook), _slot_place(command, kind, hook),
+                      _forwarded_type(command.result), f"({parameters})", f"({arguments})",
                       _hook_call(hook.before, command), _hook_call(hook.after, command)))
 
 
@@ -103,9 +119,13 @@ def main() -> None:
     rows = []
     for index, command in enumerate(table.by_name(commands.values())):
         kind = kinds.of(command)
-        body = _handler(command, kind, _hook_of(command, hooks))
+        hook = _hook_of(command, hooks)
+        body = _handler(command, kind, hook)
         handler = handlers.setdefault(body, f"fw_gl_like_{command.name}")
-        rows.append(f"FW_GL_COMMAND({index}, {command.name}, {kind}, {handler})")
+        register = _word_count(command) if _slot_place(command, kind, hook) == "IN_REGISTER" else -1
+        plain = _style(kind, hook) == "COUNTED" and not hook.before
+        rows.append(f"FW_GL_COMMAND({index}, {command.name}, {kind}, {handler}, {register}, "
+                    f"{plain:d})")
     table.write(options.output / "gl_commands.inc", rows)
     table.write(options.output / "gl_command_count.h", [f"#define FW_GL_COMMAND_COUNT {len(rows)}"])
     table.write(options.output / "gl_handlers.inc",

@@ -24,6 +24,7 @@ void fw_gl_binding_framebuffer(struct fw_gl_call *call, GLenum target, GLuint fr
         return;
     bound->draw_framebuffer = framebuffer;
     context->switches = (context->switches & ~(uint32_t)FW_GL_OFFSCREEN) | (framebuffer != 0);
+    context->last_site = 0;
     fw_gl_timer_retarget(context);
 }
 

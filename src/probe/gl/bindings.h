@@ -32,6 +32,7 @@ FW_GL_INLINE void fw_gl_hash_program(struct fw_gl_context *context)
     GLuint program = context->bound.program;
     uint32_t links = fw_gl_links[program % FW_GL_PROGRAM_SLOTS];
     context->program_hash = (program ^ links << 24) * 0x9E3779B1U + context->bound.pipeline * 40503;
+    context->last_site = 0;
 }
 
 FW_GL_INLINE void fw_gl_note_program(const struct fw_gl_call *call, GLuint program)
@@ -61,11 +62,14 @@ FW_GL_INLINE void fw_gl_note_switch(const struct fw_gl_call *call, GLenum capabi
                    (capability == GL_STENCIL_TEST) * FW_GL_TESTS_STENCIL |
                    (capability == GL_ALPHA_TEST) * FW_GL_TESTS_ALPHA;
     call->context->switches = on ? call->context->switches | bit : call->context->switches & ~bit;
+    if (bit)
+        call->context->last_site = 0;
 }
 
 FW_GL_INLINE void fw_gl_note_blend(const struct fw_gl_call *call, GLenum source, GLenum target)
 {
     call->context->blend = source << 8 ^ target << 20;
+    call->context->last_site = 0;
 }
 
 /* The factor gives each of the 16 buffer targets a place of its own. */

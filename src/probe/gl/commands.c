@@ -3,15 +3,50 @@
  * compile, and the jump would depend on the optimiser. */
 #include "probe/gl/commands.h"
 
-#include "probe/gl/lookup.h"
+#include "probe/gl/busy.h"
 
 #if defined(__x86_64__)
-#define WRAPPER_BYTES 32
-#define WRAPPER_BODY                           \
-    "endbr64\n"                                \
+_Static_assert(offsetof(struct fw_probe_thread, tick) == 0 &&
+                   offsetof(struct fw_probe_thread, inside) == 8 &&
+                   offsetof(struct fw_probe_thread, counts) == 12 && FW_GL_FIRST == 2048 &&
+                   FW_GL_RATED_CALLS == 4096 && FW_GL_WATCHED_TICKS == 16,
+               "the wrappers below hold these numbers");
+
+#define WRAPPER_BYTES 128
+/* clang-format off */
+/* JUMPING of handlers.c, for a command without hooks: a second jump would add half to its cost. */
+#define JUMP_IF_BUSY \
+    "movq fw_gl_busy_reals+8*(\\slot)(%rip), %r10\n" \
+    "testq %r10, %r10\n" \
+    "jz 1f\n" \
+    "movq fw_probe_self@gottpoff(%rip), %r11\n" \
+    "movq %fs:(%r11), %r11\n" \
+    "testq %r11, %r11\n" \
+    "jz 1f\n" \
+    "cmpl $0, 8(%r11)\n" \
+    "jne 1f\n" \
+    "movq (%r11), %rax\n" \
+    "testb $15, (%rax)\n" \
+    "jz 1f\n" \
+    "movl 12+4*(2048+(\\slot)/4)(%r11), %eax\n" \
+    "testl $4095, %eax\n" \
+    "jz 1f\n" \
+    "incl %eax\n" \
+    "movl %eax, 12+4*(2048+(\\slot)/4)(%r11)\n" \
+    "jmp *%r10\n" \
+    "1:\n"
+#define SLOT_IN(place, name) ".if \\place == " #place "\nmovl $(\\slot), %" name "\n.endif\n"
+#define WRAPPER_BODY \
+    "endbr64\n" \
+    ".if \\plain\n" JUMP_IF_BUSY ".endif\n" \
+    SLOT_IN(0, "edi") SLOT_IN(1, "esi") SLOT_IN(2, "edx") \
+    SLOT_IN(3, "ecx") SLOT_IN(4, "r8d") SLOT_IN(5, "r9d") \
+    ".if \\place < 0\n" \
     "movq fw_gl_thread@gottpoff(%rip), %r11\n" \
-    "movl $(\\slot), %fs:(%r11)\n"             \
+    "movl $(\\slot), %fs:(%r11)\n" \
+    ".endif\n" \
     "jmp \\handler\n"
+/* clang-format on */
 #elif defined(__i386__)
 #define WRAPPER_BYTES 64
 #define WRAPPER_BODY                                 \
@@ -36,28 +71,33 @@
 
 #define QUOTE(text) #text
 #define EXPANDED(macro) QUOTE(macro)
-#define ALIGN ".balign " EXPANDED(WRAPPER_BYTES) "\n"
 
-/* A command's wrappers lie in order of route, the exported one first. */
-__asm__(".macro fw_gl_wrapper slot, handler\n" WRAPPER_BODY ALIGN ".endm\n"
-        ".macro fw_gl_command index, name, handler\n"
-        ".globl \\name\n"
-        ".type \\name, %function\n"
-        "\\name:\n"
-        "fw_gl_wrapper 4*\\index, \\handler\n"
-        "fw_gl_wrapper 4*\\index+1, \\handler\n"
-        "fw_gl_wrapper 4*\\index+2, \\handler\n"
-        ".size \\name, . - \\name\n"
-        ".endm\n"
-        ".pushsection .text\n" ALIGN ".hidden fw_gl_wrappers\n"
-        "fw_gl_wrappers:\n"
-        ".cfi_startproc\n"
-#define FW_GL_COMMAND(index, name, kind, handler) \
-    "fw_gl_command " #index ", " #name ", " #handler "\n"
+/* A command's wrappers lie in order of route, the exported one first. `place` is the register for
+ * the slot, or -1. */
+__asm__(".macro fw_gl_wrapper slot, handler, place, plain\n"
+        "9:\n" WRAPPER_BODY ".org 9b + " EXPANDED(
+            WRAPPER_BYTES) "\n"
+                           ".endm\n"
+                           ".macro fw_gl_command index, name, handler, place, plain\n"
+                           ".globl \\name\n"
+                           ".type \\name, %function\n"
+                           "\\name:\n"
+                           "fw_gl_wrapper 4*\\index, \\handler, \\place, \\plain\n"
+                           "fw_gl_wrapper 4*\\index+1, \\handler, \\place, \\plain\n"
+                           "fw_gl_wrapper 4*\\index+2, \\handler, \\place, \\plain\n"
+                           ".size \\name, . - \\name\n"
+                           ".endm\n"
+                           ".pushsection .text\n"
+                           ".balign 64\n"
+                           ".hidden fw_gl_wrappers\n"
+                           "fw_gl_wrappers:\n"
+                           ".cfi_startproc\n"
+#define FW_GL_COMMAND(index, name, kind, handler, place, plain) \
+    "fw_gl_command " #index ", " #name ", " #handler ", " #place ", " #plain "\n"
 #include "gl_commands.inc"
 #undef FW_GL_COMMAND
-        ".cfi_endproc\n"
-        ".popsection\n");
+                           ".cfi_endproc\n"
+                           ".popsection\n");
 
 extern char fw_gl_wrappers[] __attribute__((visibility("hidden")));
 
@@ -66,7 +106,7 @@ static const struct {
     char name[71];
     uint8_t kind;
 } commands[FW_GL_COMMAND_COUNT] = {
-#define FW_GL_COMMAND(index, name, kind, handler) {#name, FW_CALL_##kind},
+#define FW_GL_COMMAND(index, name, kind, handler, place, plain) {#name, FW_CALL_##kind},
 #include "gl_commands.inc"
 #undef FW_GL_COMMAND
 };

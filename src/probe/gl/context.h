@@ -65,6 +65,7 @@ struct fw_gl_context {
     uint32_t works;    /* Counts draws, dispatches, clears and copies. */
     uint32_t interval; /* Changes whenever the next draw must go to the timer. */
     const struct fw_probe_link *last_work;
+    uintptr_t last_site; /* Of the last draw, until anything that concerns the next one changes. */
     /* Drivers compile a program anew for some changes of state. These are hashes of both. */
     uint32_t program_hash, switches, blend;
     bool in_primitive, in_list; /* Our own calls would fail or be compiled. */
@@ -95,6 +96,14 @@ void fw_gl_context_remove(uintptr_t handle);
 /* NULL if the handle is unknown. A thread holds one at a time. */
 struct fw_gl_context *fw_gl_context_acquire(uintptr_t handle);
 void fw_gl_context_release(struct fw_gl_context *context); /* Accepts NULL. */
+
+static inline void fw_gl_context_worked(struct fw_gl_context *context,
+                                        const struct fw_probe_link *work)
+{
+    context->works++;
+    context->last_work = work;
+    context->last_site = 0;
+}
 
 /* Tells apart the places that call one helper, by their depth in the stack. */
 static inline uintptr_t fw_gl_site_key(struct fw_probe_caller caller)

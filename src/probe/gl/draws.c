@@ -23,8 +23,7 @@ static void add_work(struct fw_gl_call *call, uint32_t flags, struct fw_probe_li
     struct fw_gl_context *context = call->context;
     fw_gl_timer_work(context, flags);
     *link = fw_probe_issue(call->function, call->caller);
-    context->works++;
-    context->last_work = link;
+    fw_gl_context_worked(context, link);
 }
 
 void fw_gl_drawing(struct fw_gl_call *call)

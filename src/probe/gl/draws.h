@@ -29,12 +29,16 @@ FW_GL_INLINE bool fw_gl_note_routine_draw(struct fw_gl_context *context,
                                           struct fw_probe_caller caller)
 {
     uintptr_t key = fw_gl_site_key(caller);
+    if (!FW_UNLIKELY(key != context->last_site)) {
+        context->works++;
+        return true;
+    }
     const struct fw_gl_draw_site *site = fw_gl_draw_site(context, key);
     if (site->key != key || site->interval != context->interval ||
         !fw_gl_variant_seen(context, fw_gl_variant(context)))
         return false;
-    context->works++;
-    context->last_work = &site->link;
+    fw_gl_context_worked(context, &site->link);
+    context->last_site = key;
     return true;
 }
 

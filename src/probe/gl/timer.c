@@ -17,6 +17,12 @@ static struct fw_gl_interval *open_interval(struct fw_gl_timer *timer)
     return &timer->intervals[timer->closed % FW_GL_INTERVALS];
 }
 
+static void send_draws_here(struct fw_gl_context *context)
+{
+    context->interval++;
+    context->last_site = 0;
+}
+
 static bool stamps(const struct fw_gl_context *context, enum fw_gl_stamping how)
 {
     return context->driver.stamping == how;
@@ -57,7 +63,7 @@ static GLuint stamp(struct fw_gl_context *context)
 static void close_interval(struct fw_gl_context *context, int64_t time_ns)
 {
     struct fw_gl_timer *timer = &context->timer;
-    context->interval++;
+    send_draws_here(context);
     if (!timer->open || !can_call(context))
         return;
     struct fw_gl_interval *interval = open_interval(timer);
@@ -116,7 +122,7 @@ void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
         open_interval(timer)->flags |= flags;
         return;
     }
-    context->interval++;
+    send_draws_here(context);
     if (!can_call(context) || timer->closed - timer->read >= FW_GL_INTERVALS - 1 ||
         !fw_probe_recording())
         return;
@@ -241,6 +247,6 @@ void fw_gl_timer_yield(struct fw_gl_context *context, GLuint query)
         timer->query_count = timer->free_count = timer->highest_query = 0;
         timer->read = timer->closed_at_last_look = timer->closed;
         timer->open = false;
-        context->interval++;
+        send_draws_here(context);
     }
 }

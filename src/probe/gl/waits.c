@@ -84,7 +84,7 @@ void fw_gl_read_pixels(struct fw_gl_call *call)
         return;
     }
     context->other_work = fw_probe_issue(call->function, call->caller);
-    context->last_work = &context->other_work;
+    fw_gl_context_worked(context, &context->other_work);
     fw_gl_object_used(context, FW_GL_BUFFER, buffer, context->last_work);
 }
 
