@@ -95,6 +95,7 @@ void fw_probe_leave_sampled(struct fw_probe_thread *thread, uint32_t tick, uint3
     if (!span.start_ns) {
         span.start_ns = fw_start_by_tick(tick, span.end_ns);
         span.flags = FW_PROBE_APPROXIMATE;
+        fw_tally_of(state, span.function)->sampled = 1; /* Its first call may have been timed. */
     }
     /* A short call that meets a tick stands for all the short calls of that millisecond. */
     fw_tally_add_time(fw_tally_of(state, span.function),
