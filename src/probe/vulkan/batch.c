@@ -8,7 +8,7 @@
 enum {
     ring_slots = 65536,
     end_query = 2, /* In the batch's chunk; the start is at 0. */
-    own_queries = 4,
+    own_queries = 3,
     batches_between_fences = 32,
 };
 
@@ -213,8 +213,9 @@ static bool record_after(const struct fw_vk_queue *queue, const struct fw_vk_bat
     if (!begin(queue->device, batch->after))
         return false;
     if (batch->pending) {
-        fw_vk_write_stamp(queue->device, batch->after, batch->chunk.pool,
-                          batch->chunk.first + end_query, 1);
+        PFN_vkCmdWriteTimestamp write = FW_VK_NEXT(queue->device, vkCmdWriteTimestamp);
+        write(batch->after, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->chunk.pool,
+              batch->chunk.first + end_query);
         record_copies(queue, batch, buffers, count);
     }
     return FW_VK_NEXT(queue->device, vkEndCommandBuffer)(batch->after) == VK_SUCCESS;

@@ -220,6 +220,9 @@ VkResult fw_vk_EndCommandBuffer(struct fw_vk_call *call, VkCommandBuffer command
     struct fw_vk_commands *commands = call->commands;
     if (commands->now.timed) {
         fw_vk_close_run(commands);
+        /* The next buffer starts at this one's last timestamp, so that must follow all its work. */
+        if (!commands->secondary && commands->now.has_markers)
+            fw_vk_add_step(commands, (struct fw_vk_step){.type = FW_VK_END_OF_BUFFER});
         /* A buffer without work may run between the parts of a suspended render pass. */
         if (commands->now.inherits_pass && commands->now.simultaneous)
             fw_vk_settle_steps(commands, FW_VK_STAMP_AFTER);

@@ -23,6 +23,7 @@ enum fw_vk_step_type {
     FW_VK_OPEN_PASS,
     FW_VK_CLOSE_PASS,
     FW_VK_DO_WORK,
+    FW_VK_END_OF_BUFFER,
 };
 
 /* A step's stamp counts through the buffer's `queries`, or is one of these. */

@@ -150,6 +150,8 @@ static void take_step(struct lister *lister, const struct fw_vk_step *step, int3
     case FW_VK_DO_WORK:
         add_work(lister, step->work);
         break;
+    case FW_VK_END_OF_BUFFER:
+        break;
     }
 }
 

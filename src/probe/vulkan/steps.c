@@ -62,6 +62,7 @@ int32_t fw_vk_add_stamp(struct fw_vk_commands *commands, VkCommandBuffer buffer)
     return (int32_t)stamp;
 }
 
+/* A primary buffer starts at the last timestamp of the one before it, or of the batch. */
 void fw_vk_stamp_steps(struct fw_vk_commands *commands)
 {
     const struct fw_vk_recording *now = &commands->now;
@@ -71,7 +72,7 @@ void fw_vk_stamp_steps(struct fw_vk_commands *commands)
     /* Such a buffer may run twice in one render pass, where its queries cannot be reset. */
     if (now->inherits_pass && now->simultaneous)
         stamp = now->has_work ? FW_VK_STAMP_UNKNOWN : FW_VK_STAMP_BEFORE;
-    else if (!now->secondaries_only && !now->suspended)
+    else if (!now->secondaries_only && !now->suspended && (now->has_work || commands->secondary))
         stamp = fw_vk_add_stamp(commands, commands->handle);
     fw_vk_settle_steps(commands, stamp);
 }
