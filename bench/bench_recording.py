@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, FRAMEWHY, Command, Targets, measure
+from harness import BUILD, FRAMEWHY, Command, Targets, ensure_display, measure
 
 PROGRAMS = BUILD / "tests" / "programs"
 ROUNDS = int(os.environ.get("ROUNDS", 9))
@@ -124,11 +124,7 @@ PARTS = {"calls": frame_cost, "engine": engine_cost, "long": long_runs}
 
 
 def main() -> int:
-    if "BENCH_HAS_XVFB" not in os.environ:
-        lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
-        env = {**os.environ, "BENCH_HAS_XVFB": "1", "LIBGL_ALWAYS_SOFTWARE": "1",
-               "VK_ICD_FILENAMES": lavapipe, "LP_NUM_THREADS": "1"}
-        return subprocess.call(["xvfb-run", "--auto-servernum", sys.executable, *sys.argv], env=env)
+    ensure_display()
     targets = Targets("Recording, on Mesa's software drivers")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

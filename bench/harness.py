@@ -50,6 +50,16 @@ def python(code: str, *args: Union[str, Path]) -> Command:
     return [sys.executable, "-c", code, *args]
 
 
+def ensure_display() -> None:
+    """Starts the script again under Xvfb, on Mesa's software drivers."""
+    if "BENCH_HAS_XVFB" not in os.environ:
+        lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+        env = {**os.environ, "BENCH_HAS_XVFB": "1", "LIBGL_ALWAYS_SOFTWARE": "1",
+               "VK_ICD_FILENAMES": lavapipe, "LP_NUM_THREADS": "1"}
+        sys.exit(subprocess.call(["xvfb-run", "--auto-servernum", sys.executable, *sys.argv],
+                                 env=env))
+
+
 class Targets:
     """Prints each figure beside its target. End the script with sys.exit(targets.status)."""
 
