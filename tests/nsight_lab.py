@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import time
+from tempfile import TemporaryFile
 
 NGFX_FLAGS = """activity platform project hostname exe dir args env attach-pid output-dir verbose
 no-timeout launch-detached wait-frames wait-seconds wait-hotkey enable-vksc frame-index frame-count
@@ -79,8 +80,13 @@ class Lab:
                           stderr=subprocess.PIPE)
 
     def run(self, *args, status=0):
-        child = self.begin(*args)
-        output, errors = child.communicate(timeout=60)
+        # Not pipes, which a game that is left running would hold open.
+        with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
+            child = self.start(self.program, "nsight", *args, stdout=out, stderr=err)
+            child.wait(60)
+            out.seek(0)
+            err.seek(0)
+            output, errors = out.read(), err.read()
         assert child.returncode == status, errors
         return subprocess.CompletedProcess(args, status, output, errors)
 

@@ -38,7 +38,8 @@ static inline bool parse_piece(const char *text, size_t length, struct piece *pi
 }
 
 /* What %g writes beyond eight bytes: 0.00291952 and 9.13304e+06. */
-static inline bool parse_long(const char *text, size_t length, double *value)
+static inline __attribute__((always_inline)) bool parse_long(const char *text, size_t length,
+                                                             double *value)
 {
     struct piece head, tail;
     const char *suffix = text + length - 4;
@@ -98,7 +99,7 @@ struct fw_gt_cells fw_gt_cells_new(const struct fw_gt_scanner *scanner, size_t c
     return (struct fw_gt_cells){.scanner = scanner,
                                 .count = count,
                                 .values = fw_alloc(count + 1, sizeof(double)),
-                                .ends = fw_alloc(count + FW_GT_PADDING, sizeof(uint32_t))};
+                                .ends = fw_alloc(1 + count + FW_GT_PADDING, sizeof(uint32_t))};
 }
 
 void fw_gt_cells_release(struct fw_gt_cells *cells)
@@ -112,7 +113,8 @@ enum fw_gt_parse fw_gt_cells_parse(struct fw_gt_cells *cells, const char **text,
 {
     const char *first = *text;
     size_t count = cells->count;
-    uint32_t *ends = cells->ends;
+    uint32_t *ends = cells->ends + 1;
+    ends[-1] = UINT32_MAX; /* So that the first cell starts at 0. */
     double *values = cells->values;
     if (!count)
         return FW_GT_PARSED;
@@ -121,7 +123,12 @@ enum fw_gt_parse fw_gt_cells_parse(struct fw_gt_cells *cells, const char **text,
         return FW_GT_TOO_FEW;
     if (found < count)
         ends[found] = (uint32_t)(end - first);
-    for (size_t i = 0, start = 0; i < count; start = ends[i++] + 1) {
+    fw_gt_short_parser *parse_short = cells->scanner->parse_short;
+    for (size_t i = 0; i < count; i++) {
+        if (parse_short && i % 4 == 0 && ends[i] - (ends + i)[-1] <= 9 &&
+            (i += parse_short(first, ends + i, count - i, values + i)) == count)
+            break;
+        uint32_t start = (ends + i)[-1] + 1;
         if (!parse_cell(first + start, ends[i] - start, &values[i])) {
             cells->bad_index = i;
             cells->bad = (struct fw_bytes){first + start, ends[i] - start};

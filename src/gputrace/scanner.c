@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gputrace/cells_avx2.h"
 #include "gputrace/word.h"
 #include "os/environment.h"
 
@@ -78,7 +79,7 @@ INLINE size_t find_tabs(matcher *match, const char *text, const char *end, size_
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): attributes cannot be put in parentheses. */
-#define DEFINE_SCANNER(kind, attributes)                                                        \
+#define DEFINE_SCANNER(kind, attributes, parser)                                                \
     attributes static const char *kind##_break(const char *text, const char *end)               \
     {                                                                                           \
         return find_break(kind##_match, text, end);                                             \
@@ -92,7 +93,7 @@ INLINE size_t find_tabs(matcher *match, const char *text, const char *end, size_
     {                                                                                           \
         return find_tabs(kind##_match, text, end, most, offsets);                               \
     }                                                                                           \
-    static const struct fw_gt_scanner kind = {#kind, kind##_break, kind##_skip, kind##_tabs}
+    static const struct fw_gt_scanner kind = {#kind, kind##_break, kind##_skip, kind##_tabs, parser}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t portable_match(const char *text, char byte)
@@ -106,7 +107,7 @@ static inline uint64_t portable_match(const char *text, char byte)
     }
     return found;
 }
-DEFINE_SCANNER(portable, );
+DEFINE_SCANNER(portable, , NULL);
 
 #ifdef __x86_64__
 static inline uint64_t sse2_match(const char *text, char byte)
@@ -120,17 +121,16 @@ static inline uint64_t sse2_match(const char *text, char byte)
     }
     return found;
 }
-DEFINE_SCANNER(sse2, );
+DEFINE_SCANNER(sse2, , NULL);
 
-#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-AVX2 static inline uint64_t avx2_match(const char *text, char byte)
+FW_GT_AVX2 static inline uint64_t avx2_match(const char *text, char byte)
 {
     __m256i wanted = _mm256_set1_epi8(byte);
     __m256i low = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)text), wanted);
     __m256i high = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(text + 32)), wanted);
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
-DEFINE_SCANNER(avx2, AVX2);
+DEFINE_SCANNER(avx2, FW_GT_AVX2, fw_gt_parse_short_avx2);
 #endif
 
 const struct fw_gt_scanner *fw_gt_scanner_at(size_t index)

@@ -80,9 +80,10 @@ bool fw_desktop_send_key(struct fw_desktop *desktop, const struct fw_function_ke
                          int64_t *system_error)
 {
     (void)desktop;
+    /* Windows ignores the virtual key beside a scan code, but Wine needs it. */
     INPUT input = {
         .type = INPUT_KEYBOARD,
-        .ki = {.wVk = key->by_scan_code ? 0 : (WORD)key->virtual_key,
+        .ki = {.wVk = (WORD)key->virtual_key,
                .wScan = (WORD)key->scan_code,
                .dwFlags =
                    (key->by_scan_code ? KEYEVENTF_SCANCODE : 0U) | (down ? 0U : KEYEVENTF_KEYUP)},

@@ -74,7 +74,7 @@ def test_ctrl_c_ends_the_tool_and_its_game(lab):  # noqa: F811
 
 def test_kill_all_ends_only_nsights_processes(lab):  # noqa: F811
     # In a process namespace, so that a real capture on this computer is out of reach.
-    apart = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    apart = "unshare --user --map-root-user --pid --fork --kill-child --mount-proc".split()
     if subprocess.run([*apart, "true"], capture_output=True).returncode:
         pytest.skip("process namespaces are not allowed here")
     game, stranger = lab.game("game"), lab.game("not-ngfx")

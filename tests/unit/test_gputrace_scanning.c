@@ -88,12 +88,45 @@ static void other_text_is_never_a_number(void **state)
     }
 }
 
+static void every_scanner_parses_a_run_as_one_cell_at_a_time_does(void **state)
+{
+    (void)state;
+    enum {
+        count = 11
+    };
+    for (int round = 0; round < 30000; round++) {
+        char text[count * 12 + FW_GT_PADDING] = "", *end = text;
+        double expected[count];
+        size_t good = 0;
+        for (size_t i = 0; i < count; i++) {
+            size_t length = random_below(30) ? 1 + random_below(8) : random_below(11);
+            for (size_t at = 0; at < length; at++)
+                end[at] = random_below(300) ? (char)('0' + random_below(10))
+                                            : ".,-/:x\xae"[random_below(7)];
+            if (length > 1 && random_below(4))
+                end[random_below(length)] = ".,"[round % 2];
+            good += fw_gt_parse_cell((struct fw_bytes){end, length}, &expected[i]) && good == i;
+            end += length;
+            *end++ = '\t';
+        }
+        for (size_t i = 0; fw_gt_scanner_at(i); i++) {
+            struct fw_gt_cells cells = fw_gt_cells_new(fw_gt_scanner_at(i), count);
+            const char *at = text;
+            bool parsed = fw_gt_cells_parse(&cells, &at, end - 1) == FW_GT_PARSED;
+            assert_int_equal(parsed ? count : cells.bad_index, good);
+            assert_memory_equal(cells.values, expected, good * sizeof *expected);
+            fw_gt_cells_release(&cells);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_scanner_finds_what_a_plain_loop_finds),
         cmocka_unit_test(numbers_parse_as_strtod_reads_them),
         cmocka_unit_test(other_text_is_never_a_number),
+        cmocka_unit_test(every_scanner_parses_a_run_as_one_cell_at_a_time_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 from conftest import BUILD
@@ -62,7 +64,8 @@ def test_installs_are_found_in_program_files_and_in_the_registry(lab):
             r"C:\Program Files\NVIDIA Corporation\Nsight Graphics 2026.10.0\host")
         elsewhere = lab.folder / "Nsight Graphics 2027.1.0"
         lab.install_at(elsewhere / HOST)
-        for name, value in ("DisplayName", "NVIDIA Nsight Graphics"), ("InstallLocation", elsewhere):
+        for name, value in [("DisplayName", "NVIDIA Nsight Graphics"),
+                            ("InstallLocation", elsewhere)]:
             lab.start("reg", "add", key, "/f", "/v", name, "/d", value).wait()
         assert lab.run("locate").stdout == lab.path(elsewhere / HOST) + "\n"
     finally:
@@ -81,7 +84,8 @@ def test_kill_all_ends_only_nsights_processes(lab):
     lab.start(stranger)
     lab.start(lab.install / "ngfx-capture.exe", "--exe", game)
     lab.pid_of(game)
-    assert [process["name"] for process in lab.ask("kill", "--all")["killed"]] == ["ngfx-capture.exe"]
+    killed = lab.ask("kill", "--all")["killed"]
+    assert [process["name"] for process in killed] == ["ngfx-capture.exe"]
     assert lab.has_ended(game) and lab.is_running(stranger)
 
 
@@ -111,7 +115,7 @@ def test_paths_and_output_are_unicode(lab):
     summary = json.loads(trace.with_suffix(".gputrace.summary.json").read_text())
     assert summary["source"] == lab.path(trace)
     assert lab.ask("gputrace-stages", trace.parent)["stages"][0]["name"] == "Тень 影"
-    assert "Тень 影" in lab.run("gputrace-geometry", trace, "--in-marker", "тенъ", status=2).stderr
+    assert "тенъ" in lab.run("gputrace-geometry", trace, "--in-marker", "тенъ", status=2).stderr
 
 
 def test_explain_reads_an_export(lab):
@@ -119,21 +123,26 @@ def test_explain_reads_an_export(lab):
     assert "limited by colour output" in child.communicate()[0]
 
 
-def test_a_row_beyond_four_gigabytes_is_read(lab):
+@pytest.fixture
+def folder_in_memory():
+    """Reading a hole in a file there fills no page cache."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+def test_a_row_beyond_four_gigabytes_is_read(lab, folder_in_memory):
     """The rows before it are holes in the file, which take no room and are not parsed."""
-    fillers, row_bytes = 530, 2**23
-    trace = write_bundle(lab.folder, [9], {"sm": 1}, [
+    fillers, row_bytes = 4100, 2**20
+    trace = write_bundle(folder_in_memory, [9], {"sm": 1}, [
         *[Marker("Filler", 0.001)] * fillers, Marker("Last", 5, {"sm": 77})])
-    table = lab.folder / "BASE/GPUTRACE_REGIMES.xls"
+    table = folder_in_memory / "BASE/GPUTRACE_REGIMES.xls"
     header, *rows = table.read_bytes().splitlines()
     with table.open("wb") as out:
         out.write(header)
         for number, row in enumerate(rows):
             out.write(b"\n" + row)
             out.seek(row_bytes if number < fillers else 0, os.SEEK_CUR)
-    try:
-        assert table.stat().st_size > 2**32
-        answer = lab.ask("gputrace-bandwidth", trace, "--in-marker", "Last")
-        assert answer["in_marker_values"]["sm_pct"] == 77
-    finally:
-        table.unlink()
+
+    answer = lab.ask("gputrace-bandwidth", trace, "--in-marker", "Last")
+
+    assert table.stat().st_size > 2**32 and answer["in_marker_values"]["sm_pct"] == 77
