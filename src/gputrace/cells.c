@@ -44,6 +44,13 @@ static inline __attribute__((always_inline)) bool parse_long(const char *text, s
     struct piece head, tail;
     const char *suffix = text + length - 4;
     if (*suffix != 'e') {
+        bool is_small =
+            length > 9 &&
+            (fw_gt_word_at(text) ^ fw_gt_word_at("0.000000")) << (128 - 8 * length) == 0;
+        if (is_small && parse_piece(text + length - 8, 8, &tail) && !tail.has_mark) {
+            *value = (double)tail.digits / tens[length - 2];
+            return true;
+        }
         if (!parse_piece(text, length - 8, &head) || !parse_piece(text + length - 8, 8, &tail) ||
             (head.has_mark && tail.has_mark))
             return false;

@@ -60,17 +60,18 @@ INLINE const char *skip_tabs(matcher *match, const char *text, const char *end, 
 INLINE size_t find_tabs(matcher *match, const char *text, const char *end, size_t most,
                         uint32_t *offsets)
 {
-    const uint64_t guard = UINT64_C(1) << 63;
+
     size_t count = 0;
     for (uint32_t base = 0; count < most && text + base < end; base += block) {
         uint64_t tabs = match(text + base, '\t') & before(text + base, end);
-        uint32_t *out = offsets + count;
+        /* Or the compiler gathers the stores into vectors, which takes longer. */
+        volatile uint32_t *out = offsets + count;
         count += (size_t)__builtin_popcountll(tabs);
         /* Storing some for nothing costs less than a mispredicted branch. */
         do {
 #pragma GCC unroll 10
             for (int i = 0; i < 10; i++) {
-                *out++ = base + (uint32_t)__builtin_ctzll(tabs | guard);
+                *out++ = base + (uint32_t)(tabs ? __builtin_ctzll(tabs) : block);
                 tabs &= tabs - 1;
             }
         } while (tabs && out + 10 <= offsets + most + FW_GT_PADDING);
