@@ -155,11 +155,18 @@ def plant(framewhy, program, faults, seed, env, **options):
 
 
 def scenes(api):
-    """(program, faults, whether over the stand-in layer) for runs that cover every fault."""
+    """(program, faults, the stand-in layer's settings or None) for runs that cover every fault."""
     by_stand_in = ["upload", "allocate", "gpu-work"] if api == "vulkan" else []
     apart = {"gpu-wait", "upload", "allocate", "first-draw"} if api == "vulkan" else {"gpu-wait"}
-    runs = [(f"planted_{api}", [fault for fault in FRAME_LOOP if fault not in apart], False),
-            (f"planted_{api}", ["gpu-wait"], False),
-            (f"planted_{api}", by_stand_in, True),
-            (f"engine_{api}", list(ENGINE), False)]
+    runs = [(f"planted_{api}", [fault for fault in FRAME_LOOP if fault not in apart], None),
+            (f"planted_{api}", ["gpu-wait"], None),
+            (f"planted_{api}", by_stand_in, SLOW_DRIVER),
+            (f"engine_{api}", list(ENGINE), None)]
     return [run for run in runs if run[1]]
+
+
+def scenes_under_vsync(seed):
+    settings = {**SLOW_DRIVER, "STAND_IN_HZ": "60", "STAND_IN_DISCRETE": "1",
+                "STAND_IN_BLOCK": "present" if seed // 2 % 2 else "acquire"}
+    faults = [fault for fault in FRAME_LOOP if fault not in ("first-draw", "gpu-wait")]
+    return [("planted_vulkan", faults, settings), ("engine_vulkan", list(ENGINE), settings)]

@@ -7,7 +7,7 @@ first attempts. Blaming other code is never excused.
 
 import pytest
 
-from planted import ENGINE, FRAME_LOOP, SLOW_DRIVER, plant, scenes
+from planted import ENGINE, FRAME_LOOP, plant, scenes
 
 ATTEMPTS = 3
 
@@ -21,8 +21,8 @@ def verdicts(module_framewhy, programs, display, stand_in):
             known[api] = [verdict for scene in scenes(api) for verdict in attempts(*scene)]
         return [verdict for verdict in known[api] if verdict.fault == fault]
 
-    def attempts(program, faults, over_stand_in):
-        env = {**stand_in, **SLOW_DRIVER} if over_stand_in else display
+    def attempts(program, faults, layer):
+        env = {**stand_in, **layer} if layer else display
         for seed in range(ATTEMPTS):
             if faults:
                 judged, _ = plant(module_framewhy, programs / program, faults, seed, env)

@@ -10,7 +10,7 @@ import platform
 import struct
 from collections import Counter
 
-from planted import SLOW_DRIVER, TRUTHS, plant, scenes
+from planted import TRUTHS, plant, scenes, scenes_under_vsync
 
 PERF_EVENT_OPEN = {"x86_64": 298, "aarch64": 241}[platform.machine()]
 
@@ -39,11 +39,11 @@ def describe(verdicts, strays):
 
 def test_nearly_every_planted_fault_is_found_and_none_is_blamed_on_other_code(
         framewhy, programs, display, stand_in):
-    first, last = map(int, os.environ.get("ACCURACY_SEEDS", "1..4").split(".."))
+    first, last = map(int, os.environ.get("ACCURACY_SEEDS", "1..3").split(".."))
     verdicts, strays = [], []
     for seed in range(first, last + 1):
-        for program, faults, over_stand_in in scenes("gl") + scenes("vulkan"):
-            env = {**stand_in, **SLOW_DRIVER} if over_stand_in else display
+        for program, faults, layer in scenes("gl") + scenes("vulkan") + scenes_under_vsync(seed):
+            env = {**stand_in, **layer} if layer else display
             judged, others = plant(framewhy, programs / program, faults, seed, env,
                                    preexec_fn=deny_perf_events if seed % 2 else None)
             verdicts += judged

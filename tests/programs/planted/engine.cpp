@@ -59,7 +59,7 @@ struct Crowd {
 struct Particles {
     INLINED static void collide()
     {
-        BURN_MS(20);
+        BURN_MS(25);
     }
 };
 

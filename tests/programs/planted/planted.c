@@ -46,7 +46,7 @@ FAULT take_screenshot(void)
 FAULT draw_explosion(void)
 {
     gfx_push_marker(gfx, "Explosion");
-    gfx_draw(gfx, (int)(fault_ms * load_per_ms));
+    gfx_draw(gfx, (int)(2 * fault_ms * load_per_ms)); /* More than queued frames make up for. */
     gfx_pop_marker(gfx);
 }
 
