@@ -100,8 +100,11 @@ static size_t run_of(const struct fw_search *search, const struct fw_track *trac
 {
     for (size_t next = index + (size_t)step; next < track->samples.count; next += (size_t)step) {
         const struct fw_sample *a = track->samples.items[index], *b = track->samples.items[next];
-        if (llabs(b->time_ns - a->time_ns) > 4 * (int64_t)b->weight_ns ||
-            !fw_frame_in_bucket(search->analysis, b->stack, function))
+        /* A gap with no wait in it is time without a core. */
+        bool gap = llabs(b->time_ns - a->time_ns) > 4 * (int64_t)b->weight_ns &&
+                   (!track->slices.count ||
+                    fw_track_seek(track, a->time_ns) != fw_track_seek(track, b->time_ns));
+        if (gap || !fw_frame_in_bucket(search->analysis, b->stack, function))
             break;
         index = next;
     }
@@ -177,9 +180,9 @@ static void as_page_faults(struct fw_cause *cause, const struct fw_search *searc
     cause->kind = FW_CAUSE_PAGE_FAULT;
     cause->ms = own_ms;
     cause->evidence =
-        fw_arena_printf(search->analysis->arena, "%s spent %.1f ms on %.0f page faults%s",
+        fw_arena_printf(search->analysis->arena, "%s spent %.1f ms on %.0f page fault%s%s",
                         fw_suspect_name(search, suspect->thread), own_ms, all,
-                        major >= 1 ? ", some of which read from disk" : "");
+                        round(all) == 1 ? "" : "s", major >= 1 ? ", reading from disk" : "");
     cause->fix = major >= 1
                      ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
                        "thread, and check that the machine is not swapping."
