@@ -20,9 +20,9 @@ framewhy_install_generated(zsh zsh/site-functions _framewhy)
 framewhy_install_generated(fish fish/vendor_completions.d framewhy.fish)
 add_custom_target(manual ALL DEPENDS ${manual_files})
 
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/framewhy)
+install(FILES README.md SKILL.md CONTRIBUTING.md LICENSE DESTINATION share/doc/framewhy)
 install(FILES LICENSE DESTINATION share/doc/framewhy RENAME copyright)
-install(FILES SKILL.md DESTINATION share/doc/framewhy OPTIONAL)
+
 install(DIRECTORY docs DESTINATION share/doc/framewhy)
 
 # The tarball brings the program's libraries along. An RPATH, unlike a RUNPATH, also serves theirs.

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import schemas
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
 
@@ -30,7 +32,10 @@ class Framewhy:
         return done
 
     def json(self, *args, **options):
-        return json.loads(self.run(*args, "--json", **options).stdout)
+        answer = json.loads(self.run(*args, "--json", **options).stdout)
+        if args[0] not in ("nsight", "diff", "check"):
+            schemas.check(args[0], answer)
+        return answer
 
 
 @pytest.fixture

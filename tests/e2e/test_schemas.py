@@ -1,0 +1,48 @@
+"""The published schemas and the agents' guide. Every JSON answer in the other tests is checked
+against its schema by the `framewhy` fixture."""
+
+import re
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+import schemas
+
+ROOT = schemas.FOLDER.parents[1]
+
+
+def commands(framewhy):
+    return re.findall(r"^  ([a-z]+)  ", framewhy.run("--help").stdout, re.MULTILINE)
+
+
+def test_the_published_files_are_those_that_the_script_writes(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts" / "write-schemas", tmp_path], check=True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        path.name: path.read_text() for path in schemas.FOLDER.iterdir()}
+
+
+def test_each_command_with_json_has_a_valid_schema(framewhy):
+    with_json = [name for name in commands(framewhy)
+                 if "\n  --json " in framewhy.run(name, "--help").stdout]
+    assert len(with_json) >= 10
+    for name in with_json:
+        jsonschema.Draft202012Validator.check_schema(schemas.validator(name).schema)
+
+
+def test_an_answer_with_a_wrong_value_or_an_unknown_key_is_caught(framewhy, fixtures):
+    answer = framewhy.json("explain", fixtures / "logs" / "mangohud.csv")
+    for change in ({"bound": {"kind": "slow", "reason": ""}}, {"surprise": 1}):
+        with pytest.raises(AssertionError):
+            schemas.check("explain", answer | change)
+
+
+def test_the_guide_names_only_real_commands_and_flags(framewhy):
+    guide = (ROOT / "SKILL.md").read_text()
+    assert re.match(r"---\nname: framewhy\ndescription: .+\n---\n", guide)
+    examples = re.findall(r"`framewhy ((?:nsight )?[a-z-]+)([^`]*)`", guide)
+    assert len(examples) > 10
+    for command, rest in examples:
+        usage = framewhy.run(*command.split(), "--help").stdout
+        assert all(f"{flag} " in usage for flag in re.findall(r"--[a-z0-9-]+", rest)), command
