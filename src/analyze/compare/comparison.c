@@ -1,0 +1,70 @@
+#include "analyze/compare/comparison.h"
+
+const char *fw_item_kind_name(enum fw_item_kind kind)
+{
+    static const char *const names[FW_ITEM_KIND_COUNT] = {
+        [FW_ITEM_PASS] = "pass",       [FW_ITEM_SYNC] = "sync",
+        [FW_ITEM_WAIT] = "wait",       [FW_ITEM_CALL] = "call",
+        [FW_ITEM_ZONE] = "zone",       [FW_ITEM_FUNCTION] = "function",
+        [FW_ITEM_STUTTER] = "stutter", [FW_ITEM_STRETCH] = "stretch",
+        [FW_ITEM_METRIC] = "metric",   [FW_ITEM_LIMITER] = "limiter",
+        [FW_ITEM_BOUND] = "bound",
+    };
+    return names[kind];
+}
+
+const char *fw_presence_name(enum fw_presence presence)
+{
+    return presence == FW_NEW ? "new" : presence == FW_GONE ? "gone" : "changed";
+}
+
+/* Unknown unless over half of the runs agree. */
+static enum fw_bound_kind usual_bound(const fw_runs *runs)
+{
+    FW_EACH (candidate, *runs) {
+        size_t votes = 0;
+        FW_EACH (run, *runs)
+            votes += run->bound.kind == candidate->bound.kind;
+        if (2 * votes > runs->count)
+            return candidate->bound.kind;
+    }
+    return FW_BOUND_UNKNOWN;
+}
+
+static bool check_frames(struct fw_comparison *comparison, struct fw_error *err)
+{
+    const struct fw_run *with = NULL, *without = NULL;
+    for (size_t side = 0; side < FW_SIDES; side++)
+        FW_EACH (run, comparison->sides[side])
+            *(run->stats.count ? &with : &without) = run;
+    comparison->has_frames = with;
+    return !with || !without ||
+           fw_fail_at(err, without->path, 0,
+                      "it has no frames to compare with those of %s. In a trace, --frame-zone "
+                      "names the zone that starts one",
+                      with->path);
+}
+
+bool fw_compare(struct fw_comparison *comparison, struct fw_arena *arena, struct fw_error *err)
+{
+    if (!check_frames(comparison, err))
+        return false;
+    fw_drop_repeated_runs(comparison, arena);
+    for (int measure = 0; measure < FW_MEASURE_COUNT; measure++)
+        comparison->measures[measure] =
+            fw_compare_measure(comparison->sides, (enum fw_measure)measure);
+    for (size_t side = 0; side < FW_SIDES; side++)
+        comparison->bounds[side] = usual_bound(&comparison->sides[side]);
+    fw_find_changes(comparison);
+    fw_warn_of_setup(comparison, arena);
+    return true;
+}
+
+void fw_comparison_release(struct fw_comparison *comparison)
+{
+    for (size_t side = 0; side < FW_SIDES; side++)
+        FW_RELEASE(comparison->sides[side]);
+    for (size_t group = 0; group < FW_CHANGE_GROUPS; group++)
+        FW_RELEASE(comparison->changes[group]);
+    FW_RELEASE(comparison->warnings);
+}

@@ -1,0 +1,54 @@
+#include "analyze/compare/run.h"
+
+#include <string.h>
+
+#include "base/stats.h"
+
+const char *fw_keep_text(struct fw_arena *arena, const char *text)
+{
+    return text ? fw_arena_text(arena, text, strlen(text)) : NULL;
+}
+
+static void sketch_frames(const struct fw_frames *frames, struct fw_run *run)
+{
+    size_t count = frames->count;
+    double *times_ms = fw_realloc(NULL, count, sizeof *times_ms);
+    run->profile_count = count < FW_PROFILE_POINTS ? count : FW_PROFILE_POINTS;
+    for (size_t i = 0; i < count; i++) {
+        times_ms[i] = fw_ms(frames->duration_ns[i]);
+        float *longest = &run->profile_ms[i * run->profile_count / count];
+        *longest = fmaxf(*longest, (float)times_ms[i]);
+        run->fingerprint = fw_hash_mix(run->fingerprint, (uint64_t)frames->duration_ns[i]);
+    }
+    /* Each selection leaves the larger times above it, so the next looks only there. */
+    for (size_t point = 0, done = 0; point < FW_PERCENTILE_POINTS; point++) {
+        size_t rank = (size_t)(fw_percentile_share(point) * (double)count);
+        run->percentile_ms[point] = (float)fw_select(times_ms + done, count - done, rank - done);
+        done = rank;
+    }
+    free(times_ms);
+}
+
+struct fw_run fw_summarise_run(const struct fw_analysis *analysis,
+                               const struct fw_explanation *explanation, struct fw_arena *arena)
+{
+    const struct fw_capture *capture = analysis->capture;
+    struct fw_run run = {
+        .format = capture->format,
+        .process = fw_keep_text(arena, fw_capture_text(capture, capture->process)),
+        .sampled = capture->frame_basis == FW_FRAMES_BY_SAMPLE,
+        .has_generated_frames = capture->generated_frames > 0,
+        .oscillates = explanation->pacing.oscillates,
+        .stats = explanation->stats,
+        .bound = {explanation->bound.kind, fw_keep_text(arena, explanation->bound.reason)},
+    };
+    if (capture->frame_basis == FW_FRAMES_BY_ZONE)
+        run.frame_zone = fw_keep_text(arena, fw_capture_text(capture, capture->frame_name));
+    for (int fact = 0; fact < FW_FACT_COUNT; fact++)
+        run.facts[fact] = fw_keep_text(arena, fw_capture_fact(capture, (enum fw_fact)fact));
+    if (capture->frames.count)
+        sketch_frames(&capture->frames, &run);
+    fw_estimate_measures(capture, &explanation->pacing, &run);
+    fw_collect_items(analysis, explanation, arena, &run);
+    return run;
+}
