@@ -21,8 +21,11 @@ __attribute__((noinline)) void fw_send_span(struct fw_thread_state *state,
     if (!fw_sending())
         return;
     span->header.type = FW_RECORD_SPAN;
-    fw_function_publish(span->function);
-    if (caller.return_address && span->end_ns - span->start_ns < FW_OWN_STACK_NS)
+    if (span->function >= FW_VULKAN_FIRST)
+        fw_function_publish(span->function);
+    bool idling = span->kind == FW_CALL_WAIT && !state->life.presents;
+    if (caller.return_address &&
+        span->end_ns - span->start_ns < (idling ? FW_OWN_WAIT_STACK_NS : FW_OWN_STACK_NS))
         span->site = fw_site_of(state, caller);
     struct fw_stack_copy registers = fw_registers_here();
     fw_send_with_stack(state, &span->header, sizeof *span, span->site ? NULL : &registers);
@@ -41,7 +44,7 @@ int64_t fw_start_by_tick(uint32_t tick, int64_t now_ns)
         return moved < INT32_MAX ? now_ns - (int64_t)moved * FW_TICK_NS : 0;
     /* The call began before this tick. A late tick says little about how long before. */
     int64_t next_ns = tick_time_ns(tick + 1);
-    return moved && now_ns - next_ns >= FW_TICK_NS / 2 ? next_ns - FW_TICK_NS / 2 : 0;
+    return moved && now_ns - next_ns >= FW_TICK_NS / 4 ? next_ns - FW_TICK_NS / 2 : 0;
 }
 
 struct fw_probe_cheap fw_probe_enter_slowly(uint32_t function)
@@ -73,7 +76,7 @@ static void end_span(struct fw_thread_state *state, struct fw_span_record *span,
     fw_send_span(state, span, caller);
     if (ends_frame)
         fw_frame_end(state, 0, span->function, span->start_ns, span->end_ns);
-    if (span->end_ns - span->start_ns >= FW_BUSY_NS && span->end_ns > state->life.usage.time_ns)
+    if (span->end_ns - span->start_ns >= FW_BUSY_NS && span->end_ns > state->life.reported_ns)
         fw_usage_send(state, span->end_ns);
 }
 
@@ -97,7 +100,7 @@ void fw_probe_leave_sampled(struct fw_probe_thread *thread, uint32_t tick, uint3
         span.flags = FW_PROBE_APPROXIMATE;
         fw_tally_of(state, span.function)->sampled = 1; /* Its first call may have been timed. */
     }
-    /* A short call that meets a tick stands for all the short calls of that millisecond. */
+    /* A short call that meets a tick stands for all the short calls since the last. */
     fw_tally_add_time(fw_tally_of(state, span.function),
                       span.start_ns ? span.end_ns - span.start_ns : (int64_t)ticks * FW_TICK_NS);
     if (span.start_ns) {
@@ -125,7 +128,7 @@ bool fw_probe_begin_as(struct fw_probe_call *call, uint32_t function, enum fw_ca
     state->shown.counts[function]++;
     call->start_ns = fw_probe_now_ns();
     if (waits_for_gpu(kind) && fw_sending()) {
-        if (call->start_ns - state->life.usage.time_ns >= FW_BUSY_NS)
+        if (call->start_ns - state->life.reported_ns >= FW_BUSY_NS)
             fw_usage_send(state, call->start_ns);
         call->start_cpu_ns = fw_probe_thread_cpu_ns();
     }

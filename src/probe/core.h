@@ -12,6 +12,8 @@ enum {
     FW_SPAN_MIN_NS = 50 * 1000,
     /* Longer spans carry their own stack; shorter ones share that of their call site. */
     FW_OWN_STACK_NS = 1000 * 1000,
+    /* The same for the waits of other threads than the presenting one, which are mostly idling. */
+    FW_OWN_WAIT_STACK_NS = 20 * 1000 * 1000,
     /* After this long without a wait, a thread says how it spent the time. */
     FW_BUSY_NS = 2 * 1000 * 1000,
 };
@@ -33,40 +35,39 @@ struct fw_thread_birth {
     bool in_api;
 };
 
-/* The part of a thread's state that starts from zero. */
+/* The part of a thread's state that starts from zero. What every wait touches comes last, next to
+ * the start of struct fw_probe_thread: a thread that has just woken finds its caches cold. */
 struct fw_thread_life {
-    struct fw_slot *slot;
+    int64_t frame_call_start_ns; /* Of a cheap call that ends a frame; else 0. */
+    int64_t last_present_ns, usual_frame_ns;
+    uint32_t marker_depth, reports;
+    int64_t sampled_run_ns;
+    _Atomic int timer_state;
+    int timer;
+    struct fw_usage_record usage; /* The last one sent. */
+    struct fw_thread_birth birth;
     unsigned char *ring;
     uint32_t head;
+
     volatile bool writing; /* Keeps a signal handler out of a half-written record. */
     volatile bool reporting;
     bool presents;
     int32_t tid;
-    struct fw_thread_birth birth;
-
-    int64_t frame_call_start_ns; /* Of a cheap call that ends a frame; else 0. */
-    int64_t last_present_ns, usual_frame_ns;
-    uint32_t marker_depth;
-
     volatile uint32_t libc_call;
-    int64_t waited_ns, busy_since_ns, short_waits_ns;
-    struct fw_usage_record usage; /* The last one sent. */
-    int64_t sampled_run_ns;
-    _Atomic int timer_state;
-    int timer;
+    struct fw_slot *slot;
+    int64_t reported_ns, waited_ns, busy_since_ns, short_waits_ns;
 };
 
 /* Never unmapped, since others read its counts. A later thread takes it over, counts and all. */
 struct fw_thread_state {
-    struct fw_probe_thread shown;
     struct fw_thread_state *next;
-    _Atomic uint32_t taken;
+    _Atomic uint32_t taken, tally_count;
     struct fw_thread_life life;
+    struct fw_probe_thread shown;
     struct {
         int64_t start_ns;
         fw_name name;
     } markers[FW_MARKER_DEPTH];
-    _Atomic uint32_t tally_count;
     uint16_t tally_of[FW_FUNCTION_LIMIT]; /* One more than the index; 0 if never called. */
     struct fw_tally tallies[FW_FUNCTION_LIMIT];
     _Alignas(4096) unsigned char signal_stack[256 * 1024];
@@ -86,7 +87,9 @@ extern struct fw_probe_process fw_process;
 
 static inline struct fw_thread_state *fw_state_of(struct fw_probe_thread *thread)
 {
-    return (struct fw_thread_state *)thread;
+    return thread ? (struct fw_thread_state *)((char *)thread -
+                                               offsetof(struct fw_thread_state, shown))
+                  : NULL;
 }
 
 static inline bool fw_sending(void)

@@ -78,7 +78,7 @@ int64_t fw_frame_end(struct fw_thread_state *state, uint64_t number, uint32_t fu
         state->life.presents = true;
         expect_next_frame(&state->life, end_ns);
         fw_counts_flush(state, end_ns);
-        if (end_ns - state->life.usage.time_ns >= FW_BUSY_NS)
+        if (end_ns - state->life.reported_ns >= FW_BUSY_NS)
             fw_usage_send(state, end_ns);
     }
     return record.number;

@@ -163,6 +163,8 @@ void fw_process_draws(void)
         atomic_exchange(&fw_process.draws, true))
         return;
     int saved_errno = errno;
+    for (uint32_t function = FW_LIBC_FIRST; function < FW_VULKAN_FIRST; function++)
+        fw_function_publish(function);
     fw_sampler_start();
     errno = saved_errno;
 }

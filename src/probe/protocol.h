@@ -21,7 +21,7 @@ enum {
     FW_SHARED_NAME_LENGTH = 200, /* Longer names are cut. */
     FW_SHARED_SITES = 8192,      /* Call sites of one process. */
     FW_SHARED_STACK_BYTES = 32 * 1024,
-    FW_TICK_NS = 1000000,
+    FW_TICK_NS = 2000000,
 };
 
 /* Function ids. 0 is no function. */
@@ -88,12 +88,13 @@ struct fw_slot {
     uint64_t start_routine;
     char name[16];
     uint32_t word_bytes;
-    uint32_t flags;                     /* enum fw_slot_flag */
-    _Atomic uint32_t driver;            /* The recorder found that the driver started it. */
+    uint32_t flags; /* enum fw_slot_flag */
+
     _Alignas(64) _Atomic uint32_t head; /* Bytes ever written, wrapping. */
     _Atomic uint32_t dropped;
+    _Atomic uint32_t driver;        /* The recorder found that the driver started it. */
     _Atomic uint32_t open_function; /* The timed call in progress, or 0. */
-    uint32_t open_kind;
+    uint32_t open_kind, unused;
     _Alignas(8) _Atomic int64_t open_since_ns;
     _Alignas(8) _Atomic int64_t frame_late_ns; /* When its next present is overdue; or 0. */
     _Alignas(64) _Atomic uint32_t tail;        /* Bytes ever read. */
@@ -116,7 +117,8 @@ struct fw_shared {
     _Atomic uint32_t closed; /* The recorder has finished, or its death has been reported. */
     _Atomic uint32_t frame_on_known; /* The probe wraps a call of that name. */
 
-    /* Counts milliseconds, so that a cheap call can tell that it took long without a clock. */
+    /* Counts steps of FW_TICK_NS, so that a cheap call can tell that it took long without a clock.
+     */
     _Alignas(64) _Atomic uint32_t tick;
     _Alignas(64) _Atomic int64_t tick_ns[FW_SHARED_TICKS]; /* When it took each recent value. */
 

@@ -56,9 +56,12 @@ static void take_sample(struct fw_thread_state *state, const ucontext_t *context
         return;
     }
     int64_t now_ns = fw_probe_now_ns();
-    fw_usage_send(state, now_ns);
-    int64_t weight_ns = was_sending ? life->usage.run_ns - life->sampled_run_ns : PERIOD_NS;
-    life->sampled_run_ns = life->usage.run_ns;
+    /* A worker between two waits has nothing to report yet. */
+    if (now_ns - life->busy_since_ns >= FW_BUSY_NS && now_ns - life->reported_ns >= FW_BUSY_NS)
+        fw_usage_send(state, now_ns);
+    int64_t run_ns = life->reported_ns == now_ns ? life->usage.run_ns : fw_probe_thread_cpu_ns();
+    int64_t weight_ns = was_sending ? run_ns - life->sampled_run_ns : PERIOD_NS;
+    life->sampled_run_ns = run_ns;
 
     struct fw_sample_record sample = {
         .header.type = FW_RECORD_SAMPLE,
@@ -66,7 +69,7 @@ static void take_sample(struct fw_thread_state *state, const ucontext_t *context
         .weight_ns = (uint32_t)(weight_ns < MAX_WEIGHT_NS ? weight_ns : MAX_WEIGHT_NS),
         .function = state->shown.inside ? state->shown.inside : life->libc_call,
     };
-    fw_function_publish(sample.function);
+
     struct fw_stack_copy registers = interrupted_registers(context);
     fw_send_with_stack(state, &sample.header, sizeof sample, &registers);
 }

@@ -9,7 +9,7 @@
 
 enum {
     PAGE_BYTES = 4096,
-    /* What is left of a stack copy when the ring is filling up. */
+    /* What is left of a stack copy when the ring is filling up, or the thread is the driver's. */
     SHORT_STACK_BYTES = 2048,
     /* The last of a ring is kept for presents, so that frame times outlast the detail. */
     FRAMES_ONLY_BYTES = 48 * 1024,
@@ -18,13 +18,19 @@ enum {
 };
 
 /* Not memcpy: a sanitizer's version would object to the guard zones on the stack. */
-static void copy_bytes(void *to, const void *from, size_t size)
+static void copy_words(void *to, const void *from, size_t size)
+{
+    typedef uint64_t __attribute__((may_alias, aligned(4))) word;
+    for (size_t i = 0; i < size / sizeof(word); i++)
+        ((volatile word *)to)[i] = ((const word *)from)[i];
+}
+
+static void copy_stack(void *to, const void *from, size_t size)
 {
 #if defined(__x86_64__) || defined(__i386__)
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 #else
-    for (size_t i = 0; i < size / 8; i++)
-        ((volatile uint64_t *)to)[i] = ((const volatile uint64_t *)from)[i];
+    copy_words(to, from, size);
 #endif
 }
 
@@ -52,9 +58,10 @@ static size_t copy_unknown_stack(void *to, uintptr_t sp, size_t size)
 static size_t stack_bytes_to_send(const struct fw_thread_life *life, uintptr_t sp)
 {
     size_t size = on_own_stack(&life->birth, sp) ? life->birth.stack_top - sp : FIBER_STACK_BYTES;
-    size_t limit = fw_ring_free_bytes(life->slot, life->head) > FW_SHARED_RING_BYTES / 2
-                       ? FW_SHARED_STACK_BYTES
-                       : SHORT_STACK_BYTES;
+    size_t limit =
+        fw_ring_free_bytes(life->slot, life->head) > FW_SHARED_RING_BYTES / 2 && !life->slot->driver
+            ? FW_SHARED_STACK_BYTES
+            : SHORT_STACK_BYTES;
     return (size < limit ? size : limit) & ~(size_t)7;
 }
 
@@ -79,12 +86,12 @@ bool fw_send_with_stack(struct fw_thread_state *state, struct fw_record *record,
         if (sp) {
             *(struct fw_stack_copy *)(out + size) = *registers;
             if (on_own_stack(&life->birth, sp))
-                copy_bytes(out + fixed_size, (const void *)sp, stack_size);
+                copy_stack(out + fixed_size, (const void *)sp, stack_size);
             else
                 stack_size = copy_unknown_stack(out + fixed_size, sp, stack_size);
         }
         record->size = (uint32_t)(fixed_size + stack_size);
-        copy_bytes(out, record, size);
+        copy_words(out, record, size);
         fw_ring_commit(life->slot, &life->head, record->size);
     } else {
         atomic_fetch_add_explicit(&life->slot->dropped, 1, memory_order_relaxed);

@@ -11,7 +11,8 @@
 
 enum {
     /* With less time off the core than this, the wait for one is not worth a look. */
-    OFF_CORE_NS = 200 * 1000
+    OFF_CORE_NS = 200 * 1000,
+    NAMED_REPORTS = 8,
 };
 
 /* The second of the three numbers in schedstat, or -1. No descriptor is kept: the program may
@@ -55,10 +56,16 @@ void fw_usage_send(struct fw_thread_state *state, int64_t now_ns)
         .waited_ns = life->waited_ns,
         .busy_since_ns = life->busy_since_ns,
     };
-    if (now_ns - life->usage.time_ns - (record.run_ns - life->usage.run_ns) >= OFF_CORE_NS) {
+    int64_t off_core_ns = now_ns - life->reported_ns - (record.run_ns - life->usage.run_ns);
+    bool slept = record.sleeps != life->usage.sleeps || !life->reports;
+    if (slept && off_core_ns >= OFF_CORE_NS)
         record.ready_ns = read_ready_ns();
+    else if (off_core_ns >= OFF_CORE_NS && record.ready_ns >= 0)
+        record.ready_ns += off_core_ns;
+    /* Later, the recorder will have had time to ask for the name itself. */
+    if (life->reports++ < NAMED_REPORTS)
         prctl(PR_GET_NAME, life->slot->name);
-    }
+    life->reported_ns = now_ns;
     fw_send(state, &record.header, sizeof record);
     life->usage = record;
     errno = saved_errno;

@@ -9,7 +9,7 @@
 #include "os/thread.h"
 #include "record/watcher.h"
 
-static const int64_t drain_period_ns = 4 * FW_NS_PER_MS;
+static const int64_t drain_period_ns = 9 * FW_NS_PER_MS;
 static const int64_t sweep_period_ns = 250 * FW_NS_PER_MS;
 static const int64_t unmap_period_ns = 2 * FW_NS_PER_S;
 /* Past this the rings fill, and the program counts what it drops. */

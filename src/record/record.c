@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@
 #include "record/session.h"
 #include "record/shared.h"
 
-static const struct timespec pump_period = {.tv_nsec = 20 * FW_NS_PER_MS};
+static const int64_t pump_period_ns = 40 * FW_NS_PER_MS;
 /* A launcher may exit before its game draws. What else it left running may never exit. */
 static const int64_t wait_for_first_game_ns = 10 * FW_NS_PER_S;
 static const int64_t wait_for_next_game_ns = 2 * FW_NS_PER_S;
@@ -67,11 +68,22 @@ static void pass_on(struct run *run, const siginfo_t *info)
         kill(run->child, info->si_signo);
 }
 
+/* When a capture is next due to start or stop. */
+static int64_t next_change_ns(const struct run *run)
+{
+    const struct fw_session *session = &run->session;
+    if (session->writer && session->options->duration_ns >= 0)
+        return session->started_ns + session->options->duration_ns;
+    return run->start_at_ns ? run->start_at_ns : INT64_MAX;
+}
+
 static void wait_for_signal(struct run *run)
 {
+    int64_t wait_ns = fw_min_i64(pump_period_ns, next_change_ns(run) - fw_clock_ns());
     sigset_t signals = heeded_signals();
     siginfo_t info;
-    int number = sigtimedwait(&signals, &info, &pump_period);
+    int number =
+        sigtimedwait(&signals, &info, &(struct timespec){.tv_nsec = fw_max_i64(wait_ns, 0)});
     if (number == SIGUSR1 && run->session.writer)
         stop_capture(run);
     else if (number == SIGUSR1)
@@ -108,7 +120,7 @@ static bool is_over(struct run *run, int64_t now_ns)
 static void follow(struct run *run)
 {
     struct fw_session *session = &run->session;
-    int64_t duration_ns = session->options->duration_ns;
+
     run->last_busy_ns = session->launched_ns;
     for (;;) {
         wait_for_signal(run);
@@ -116,10 +128,11 @@ static void follow(struct run *run)
         int64_t now_ns = fw_clock_ns();
         if (is_over(run, now_ns))
             break;
-        if (run->start_at_ns && now_ns >= run->start_at_ns)
-            start_capture(run, now_ns);
-        if (session->writer && duration_ns >= 0 && now_ns - session->started_ns >= duration_ns)
+        bool due = now_ns >= next_change_ns(run);
+        if (due && session->writer)
             stop_capture(run);
+        else if (due)
+            start_capture(run, now_ns);
         fw_session_pump(session);
     }
     fw_session_stop_capture(session);
@@ -173,6 +186,7 @@ static bool launch(struct run *run, const char *shared_address, const sigset_t *
         fw_hotkey_listen(run->hotkey);
     /* Unlike the collector, this thread can wait for a core instead of taking the program's. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 3);
     if (at_once)
         start_capture(run, session->launched_ns);
     else if (options->delay_ns > 0)

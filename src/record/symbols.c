@@ -9,7 +9,9 @@
 #include "record/names.h"
 
 enum {
-    MAX_SCOPE_DEPTH = 256
+    MAX_SCOPE_DEPTH = 256,
+    /* Sorting the names inside a shader compiler would take the program's core for a while. */
+    MAX_DRIVER_SYMBOLS = 10000,
 };
 
 static const char system_sources[] = "/usr/include/* /usr/lib/* /usr/lib64/* /usr/bin/../* "
@@ -71,9 +73,12 @@ static bool add_ranges(range_list *ranges, Dwarf_Die *entry, size_t item)
     return ranges->count > before;
 }
 
-static void load_symbol_table(struct fw_symbols *symbols, Dwfl_Module *handle)
+static void load_symbol_table(struct fw_symbols *symbols, Dwfl_Module *handle,
+                              enum fw_frame_origin origin)
 {
     int count = dwfl_module_getsymtab(handle);
+    if (origin == FW_CODE_DRIVER && count > MAX_DRIVER_SYMBOLS)
+        return;
     /* Names such as memcpy come before aliases such as __memcpy. */
     for (int underscored = 0; underscored < 2; underscored++) {
         for (int i = 1; i < count; i++) {
@@ -264,7 +269,7 @@ void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_s
 {
     if (!module->symbols) {
         module->symbols = fw_alloc(1, sizeof *module->symbols);
-        load_symbol_table(module->symbols, module->handle);
+        load_symbol_table(module->symbols, module->handle, module->origin);
         if (module->origin == FW_CODE_USER)
             load_units(module->symbols, module->handle);
     }

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "record/proc.h"
 
-static const int64_t late_period_ns = 2 * FW_NS_PER_MS;
+static const int64_t late_period_ns = FW_TICK_NS;
 /* Not a divisor of the usual frame times, so that looks fall all over the frame. */
 static const int64_t steady_period_ns = 13 * FW_NS_PER_MS;
 /* A loading screen or a hidden window gets fewer looks, the longer it lasts. */
@@ -77,7 +77,7 @@ static void watch_image(struct fw_roster *roster, uint32_t image, int64_t now_ns
             continue;
         }
         int64_t since_ns = now_ns - thread->looked_ns;
-        if (since_ns < period_ns)
+        if (since_ns < period_ns - FW_TICK_NS / 2)
             continue;
         if (!slot->open_function) {
             /* With many threads, each waits longer for its turn. */

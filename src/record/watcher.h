@@ -5,7 +5,7 @@
 
 #include "record/roster.h"
 
-/* Call every millisecond or so. Looks at every thread of a process whose frame is late, and
+/* Call at every tick. Looks at every thread of a process whose frame is late, and
  * otherwise only now and then at those that present. */
 void fw_watch_blocked_threads(struct fw_roster *roster, int64_t now_ns);
 

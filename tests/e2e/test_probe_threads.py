@@ -52,8 +52,8 @@ def test_samples_name_the_function_with_perf_events_denied(framewhy, programs, p
     assert inlined["location"].endswith(f"waits.c:{line_of('The inlined line')}")
     assert 40 < inlined["total_ms"] < 75
     for name in "watch_the_clock", "fiber_work", "masked_work":
-        functions = framewhy.json("hot", "out.fwy", "--frame", frames[name], "--top", 0)["functions"]
-        assert max(row["total_ms"] for row in functions if row["function"] == name) > 40
+        rows = framewhy.json("hot", "out.fwy", "--frame", frames[name], "--top", 0)["functions"]
+        assert max(row["total_ms"] for row in rows if row["function"] == name) > 40
 
 
 def test_a_plugin_loaded_mid_run_has_demangled_names_and_lines(framewhy, programs):
@@ -68,7 +68,8 @@ def test_a_plugin_loaded_mid_run_has_demangled_names_and_lines(framewhy, program
     ("objcopy --strip-debug game", "outer_work", False),
     ("objcopy --only-keep-debug game game.debug && "
      "objcopy --strip-all --add-gnu-debuglink=game.debug game", "inlined_work", True),
-    ("objcopy --remove-section .debug_aranges --compress-debug-sections game", "inlined_work", True),
+    ("objcopy --remove-section .debug_aranges --compress-debug-sections game",
+     "inlined_work", True),
 ])
 def test_names_come_from_whatever_the_build_kept(framewhy, programs, strip, function, has_line):
     shutil.copy(programs / "recording_waits", framewhy.cwd / "game")

@@ -208,7 +208,8 @@ def test_a_program_that_executes_another_gives_both(framewhy, life):
 
 
 def test_the_users_preload_options_and_signal_mask_stay(framewhy):
-    env = {"LD_PRELOAD": "libm.so.6", "XDG_DATA_DIRS": "/opt/share", "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"}
+    env = {"LD_PRELOAD": "libm.so.6", "XDG_DATA_DIRS": "/opt/share",
+           "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"}
     show = "echo $LD_PRELOAD $XDG_DATA_DIRS $ASAN_OPTIONS; grep -c libm.so /proc/$$/maps"
     *lists, mapped = framewhy.run("run", "sh", "-c", show, env=env).stdout.split()
     assert [own.split(":", 1)[1] for own in lists] == list(env.values()) and int(mapped) > 0
@@ -216,9 +217,9 @@ def test_the_users_preload_options_and_signal_mask_stay(framewhy):
     assert framewhy.run("run", *masks).stdout == subprocess.check_output(masks, text=True)
 
 
-@pytest.mark.parametrize("program, frames", [(["vkcube", "--c", "12"], 11), (["steady_gl", "light", "12"], 11)])
+@pytest.mark.parametrize("program", [["vkcube", "--c", "12"], ["steady_gl", "light", "12"]])
 def test_an_installed_copy_records_from_a_path_with_a_space_and_a_colon(
-        framewhy, programs, display, tmp_path, program, frames):
+        framewhy, programs, display, tmp_path, program):
     prefix = tmp_path / "my tools: new"
     (prefix / "bin").mkdir(parents=True)
     shutil.copytree(framewhy.path.parent.parent / "lib" / "framewhy", prefix / "lib" / "framewhy",
@@ -226,7 +227,7 @@ def test_an_installed_copy_records_from_a_path_with_a_space_and_a_colon(
     framewhy.path = Path(shutil.copy(framewhy.path, prefix / "bin"))
     env = {**display, "PATH": f"{programs}:{os.environ['PATH']}"}
     assert "ld.so" not in framewhy.run("run", "-o", "out.fwy", *program, env=env).stderr
-    assert len(frame_numbers(framewhy)) == frames
+    assert len(frame_numbers(framewhy)) == 11
 
 
 def test_without_its_probe_it_says_where_it_looked(framewhy, tmp_path):

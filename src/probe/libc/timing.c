@@ -92,7 +92,7 @@ static void report_driver_usage(void)
     if (!state || state->shown.inside)
         return;
     int64_t now_ns = fw_probe_now_ns();
-    if (now_ns - state->life.usage.time_ns >= FW_BUSY_NS)
+    if (now_ns - state->life.reported_ns >= FW_BUSY_NS)
         fw_usage_send(state, now_ns);
 }
 
@@ -110,10 +110,10 @@ void fw_libc_begin(struct fw_libc_call *call, enum fw_libc_index index,
     struct fw_thread_life *life = &state->life;
     call->start_ns = fw_probe_now_ns();
     if (is_idle(kind) && call->start_ns - life->busy_since_ns >= FW_BUSY_NS &&
-        call->start_ns - life->usage.time_ns >= FW_BUSY_NS / 4)
+        call->start_ns - life->reported_ns >= FW_BUSY_NS / 4)
         fw_usage_send(state, call->start_ns);
     life->libc_call = FW_LIBC_FIRST + index;
-    fw_function_publish(life->libc_call);
+
     fw_open_call(state, life->libc_call, kind, call->start_ns);
 }
 
@@ -201,6 +201,6 @@ void fw_libc_end(struct fw_libc_call *call)
     }
     /* Part of a long call may have been a wait for a core. A worker's link says that already. */
     bool telling = duration_ns >= FW_BUSY_NS && !in_pool;
-    if (end_ns - life->usage.time_ns >= (telling ? FW_BUSY_NS : USAGE_AGE_NS))
+    if (end_ns - life->reported_ns >= (telling ? FW_BUSY_NS : USAGE_AGE_NS))
         fw_usage_send(state, end_ns);
 }
