@@ -38,8 +38,13 @@ static void collect(struct fw_collector *collector, int64_t now_ns)
         return;
     if (is_due(&collector->next_sweep_ns, sweep_period_ns, now_ns))
         fw_roster_sweep(roster, now_ns);
-    if (is_due(&collector->next_drain_ns, drain_period_ns, now_ns))
+    if (is_due(&collector->next_drain_ns, drain_period_ns, now_ns)) {
+        size_t before = roster->messages.length;
         fw_roster_drain(roster, now_ns);
+        /* While the program is this busy, drain at every tick. */
+        if (roster->messages.length - before > FW_SHARED_RING_BYTES / 8)
+            collector->next_drain_ns = now_ns;
+    }
     if (roster->shared->recording)
         fw_watch_blocked_threads(roster, now_ns);
     /* The rings keep their bytes; this only stops them from adding up in this process. */

@@ -23,7 +23,7 @@ struct run {
     struct fw_session session;
     pid_t child;       /* 0 once it has exited. */
     bool has_children; /* Which include the processes that it left behind. */
-    bool told_to_stop;
+    bool told_to_stop, said_why_waiting;
     int64_t start_at_ns; /* 0 if no capture is due. */
     int64_t last_busy_ns;
     struct fw_hotkey *hotkey;
@@ -111,6 +111,13 @@ static bool is_over(struct run *run, int64_t now_ns)
 {
     if (run->child || run->session.processes.count)
         run->last_busy_ns = now_ns;
+    if (!run->said_why_waiting && !run->session.result->drew &&
+        now_ns - run->last_busy_ns > FW_NS_PER_S) {
+        run->said_why_waiting = true;
+        run->session.options->tell(
+            "%s has exited; waiting a few seconds for what it started to draw",
+            run->session.options->argv[0]);
+    }
     int64_t patience_ns =
         run->session.result->drew ? wait_for_next_game_ns : wait_for_first_game_ns;
     return !run->child &&
