@@ -136,6 +136,20 @@ static bool add_row(struct reader *reader, struct fw_bytes name, struct fw_error
     return true;
 }
 
+/* A spreadsheet quotes a name that holds a comma or a quote, indentation and all. */
+static struct fw_bytes unquote_nested(struct fw_buffer *name)
+{
+    struct fw_bytes text = {fw_buffer_text(name), name->length};
+    if (!fw_bytes_starts(text, "\"        ") || text.data[text.length - 1] != '"')
+        return text;
+    size_t length = 0;
+    for (size_t i = 1; i + 1 < text.length; i++) {
+        i += text.data[i] == '"' && text.data[i + 1] == '"';
+        name->data[length++] = text.data[i];
+    }
+    return (struct fw_bytes){name->data, length};
+}
+
 static bool read_rows(struct reader *reader, struct fw_error *err)
 {
     const struct fw_gt_markers *markers = reader->markers;
@@ -153,8 +167,7 @@ static bool read_rows(struct reader *reader, struct fw_error *err)
         if (!fw_gt_cursor_parse(&reader->cursor, row, &name, &reader->cells, err))
             return false;
         fw_buffer_append(&reader->name, name.data, name.length);
-        if (!add_row(reader, (struct fw_bytes){fw_buffer_text(&reader->name), reader->name.length},
-                     err))
+        if (!add_row(reader, unquote_nested(&reader->name), err))
             return false;
         fw_buffer_truncate(&reader->name, 0);
     }

@@ -53,11 +53,12 @@ static inline const char *fw_gt_marker_name(const struct fw_gt_markers *markers,
 const char *fw_gt_marker_path(const struct fw_gt_markers *markers, uint32_t row,
                               struct fw_buffer *path);
 
-/* Continues a path's hash with more of its text. */
+/* Continues a path's hash with more of its text. Quotes do not count: spreadsheets add them. */
 static inline uint64_t fw_gt_hash_path(uint64_t hash, struct fw_bytes text)
 {
     for (size_t i = 0; i < text.length; i++)
-        hash = (hash ^ (unsigned char)text.data[i]) * UINT64_C(0x100000001b3);
+        if (text.data[i] != '"')
+            hash = (hash ^ (unsigned char)text.data[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
 

@@ -115,11 +115,13 @@ bool fw_gt_metrics_read(struct fw_gt_metrics *metrics, const struct fw_gt_sheet 
     for (; step == FW_STEP_ROW; step = fw_gt_cursor_next(&cursor, &row, err)) {
         if (!fw_gt_cursor_parse(&cursor, row, &name, &cells, err))
             break;
-        if (fw_gt_line_is_empty(name)) {
-            fw_fail_at(err, sheet->path, cursor.line, "the row has no metric name");
+        name = fw_bytes_trim(name);
+        if (!name.length || *name.data == '"' || memchr(name.data, '\t', name.length)) {
+            fw_fail_at(err, sheet->path, cursor.line,
+                       "starts with \"%.*s\", expected a metric's name", FW_QUOTED(name));
             break;
         }
-        take_row(metrics, fw_bytes_trim(name), &cells, weights);
+        take_row(metrics, name, &cells, weights);
     }
     free(weights);
     fw_gt_cells_release(&cells);

@@ -55,6 +55,16 @@ def test_marker_names_can_hold_any_character(framewhy, tmp_path):
         *zip(names, range(len(names))), ("b", 50)]
 
 
+def test_names_that_a_spreadsheet_quoted_keep_their_place_and_metrics(framewhy, tmp_path):
+    trace = write_bundle(tmp_path, [9], {"sm": 1}, [
+        Marker("Frame", 8, children=[Marker('Shadow, "near"', 2, {"sm": 7})])])
+    clean = ask(framewhy, *QUERY, trace)
+    for table in EVENTS, REGIMES:
+        edit_lines(tmp_path / table, lambda lines: [
+            re.sub('^(.*)"near"', r'"\1""near"""', line) for line in lines])
+    assert '"""' in (tmp_path / REGIMES).read_text() and ask(framewhy, *QUERY, trace) == clean
+
+
 def test_unsampled_cells_keep_their_place(framewhy, tmp_path):
     trace = write_bundle(tmp_path, [9, 9, 9], {"sm": 1}, [
         Marker("Pass", [1, 2, 3], {"sm": [10, 77, 50]})])
