@@ -102,8 +102,9 @@ static void check(const struct fw_analysis *analysis, const struct rule *rule,
             .message = fw_arena_printf(analysis->arena, "The frame loop makes %s: %.0f a frame.",
                                        rule->what, ceil(offence.per_frame - 0.49)),
             .evidence = fw_arena_printf(
-                analysis->arena, "A frame has %s; they take about %.2f of its %.1f ms.",
-                fw_buffer_text(&offence.names), offence.ms_per_frame, calls->frame_ms),
+                analysis->arena, "A frame has %s; they take %s %.2f of its %.1f ms.",
+                fw_buffer_text(&offence.names), offence.ms_per_frame < 0.01 ? "under" : "about",
+                fmax(0.01, offence.ms_per_frame), calls->frame_ms),
             .fix = opengl || !rule->other_fix ? rule->opengl_fix : rule->other_fix,
         };
         FW_PUSH(calls->findings, finding);

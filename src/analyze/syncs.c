@@ -56,6 +56,7 @@ struct tally {
     struct fw_gpu_waits waits;
     struct fw_intervals presenter_blocked;
     FW_ARRAY(struct drain) drains;
+    double copying_ms;
 };
 
 static bool paces_frames(const struct fw_span *span)
@@ -150,6 +151,10 @@ static void add_wait(struct tally *tally, const struct fw_gpu_wait *wait, int64_
     double ms = fw_ms(span->end_ns - span->start_ns);
     if (paces_frames(span))
         tally->held_ms += ms_holding_frame(tally, span);
+    /* A software GPU stands still while present copies its image, with or without the waits. */
+    if (span->kind == FW_CALL_PRESENT && tally->analysis->capture->facts[FW_FACT_SOFTWARE_GPU])
+        tally->copying_ms +=
+            ms - fw_ms(fw_intervals_within(&tally->activity.busy, span->start_ns, span->end_ns));
     group->count++;
     group->ms += ms;
     if (ms > fw_ms(group->longest.end_ns - group->longest.start_ns))
@@ -171,6 +176,7 @@ static void add_wait(struct tally *tally, const struct fw_gpu_wait *wait, int64_
 static void add_frame(struct tally *tally, size_t *next, int64_t from_ns, int64_t to_ns)
 {
     tally->drains.count = 0;
+    tally->copying_ms = 0;
     for (; *next < tally->waits.count && tally->waits.items[*next].span.end_ns <= to_ns; ++*next)
         if (tally->waits.items[*next].span.end_ns > from_ns)
             add_wait(tally, &tally->waits.items[*next], to_ns - from_ns);
@@ -185,7 +191,7 @@ static void add_frame(struct tally *tally, size_t *next, int64_t from_ns, int64_
         return;
     tally->timed_ms += frame_ms;
     tally->gpu_ms += gpu_ms;
-    double gain_ms = fmin(drain_ms, frame_ms - gpu_ms);
+    double gain_ms = fmax(0, fmin(drain_ms, frame_ms - gpu_ms - tally->copying_ms));
     tally->gain_ms += gain_ms;
     FW_EACH (drain, tally->drains)
         if (drain->ms > 0)

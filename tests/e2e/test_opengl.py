@@ -26,7 +26,8 @@ def passes(framewhy):
 
 
 def frames_with_gpu_time(framewhy):
-    return sum(bool(row["gpu_ms"]) for row in framewhy.json("frames", "gl.fwy", "--top", 0)["frames"])
+    rows = framewhy.json("frames", "gl.fwy", "--top", 0)["frames"]
+    return sum(bool(row["gpu_ms"]) for row in rows)
 
 
 @pytest.mark.parametrize("route", ["glx-dlsym", "glx-proc", "glx-global", "egl-dlsym", "egl-proc"])

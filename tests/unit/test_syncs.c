@@ -211,6 +211,18 @@ static void a_wait_that_misses_every_other_refresh_costs_a_whole_one(void **stat
     assert_int_equal(syncs.presents.items[0].verdict, FW_SYNC_HEALTHY);
 }
 
+static void a_software_gpu_cannot_draw_while_it_presents(void **state)
+{
+    (void)state;
+    loop.capture->facts[FW_FACT_SOFTWARE_GPU] = loop_text(&loop, "yes");
+    for (int i = 0; i < frames; i++) {
+        take_turns("glFlush", "glFinish", 5, 12);
+        loop_call(&loop, "glXSwapBuffers", 17, 19, NULL);
+        loop_end_frame(&loop, 19);
+    }
+    assert_float_equal(only_wait()->ms_without, 12 + 2, 0.01);
+}
+
 static void without_gpu_times_there_is_no_verdict(void **state)
 {
     (void)state;
@@ -344,6 +356,7 @@ int main(void)
         TEST(a_limiter_absorbs_the_wait),
         TEST(a_steady_load_near_a_refresh_period_is_no_limiter),
         TEST(a_wait_that_misses_every_other_refresh_costs_a_whole_one),
+        TEST(a_software_gpu_cannot_draw_while_it_presents),
         TEST(without_gpu_times_there_is_no_verdict),
         TEST(a_slow_read_beside_an_idle_gpu_is_a_copy),
         TEST(the_copy_after_a_wait_is_no_part_of_the_gain),
