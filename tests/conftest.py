@@ -33,7 +33,7 @@ class Framewhy:
 
     def json(self, *args, **options):
         answer = json.loads(self.run(*args, "--json", **options).stdout)
-        if args[0] not in ("nsight", "diff", "check"):
+        if args[0] != "nsight":
             schemas.check(args[0], answer)
         return answer
 

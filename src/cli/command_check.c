@@ -61,7 +61,7 @@ struct gate {
     struct fw_explanation *explanations;
     struct fw_checked *runs;
     size_t opened;
-    struct fw_arena arena;
+    struct fw_run_reader reader;
     struct fw_comparison comparison;
     struct fw_check check;
 };
@@ -74,7 +74,7 @@ static double limit_of(const struct args *args, int kind)
     return args->limits[kind];
 }
 
-static bool check_usage(const struct args *args, const fw_words *files, struct fw_error *err)
+static bool check_usage(const struct args *args, struct fw_error *err)
 {
     bool has_budget = args->baselines.count;
     for (int kind = 0; kind < FW_BUDGET_BASELINE; kind++)
@@ -86,20 +86,19 @@ static bool check_usage(const struct args *args, const fw_words *files, struct f
                             "--max-stutters or --baseline; \"framewhy check --help\" lists all");
     if (args->query.json && args->junit && strcmp(args->junit, "-") == 0)
         return fw_fail(err, "--json and --junit - cannot share standard output");
-    return fw_spare_inputs(args->junit, files, err) &&
-           fw_spare_inputs(args->junit, &args->baselines, err);
+    return true;
 }
 
-static bool open_files(struct gate *gate, const struct args *args, const fw_words *files,
-                       struct fw_error *err)
+static bool open_files(struct gate *gate, const fw_words *files, struct fw_error *err)
 {
-    gate->queries = fw_arena_alloc(&gate->arena, files->count, sizeof *gate->queries);
-    gate->explanations = fw_arena_alloc(&gate->arena, files->count, sizeof *gate->explanations);
-    gate->runs = fw_arena_alloc(&gate->arena, files->count, sizeof *gate->runs);
+    gate->queries = fw_arena_alloc(&gate->reader.arena, files->count, sizeof *gate->queries);
+    gate->explanations =
+        fw_arena_alloc(&gate->reader.arena, files->count, sizeof *gate->explanations);
+    gate->runs = fw_arena_alloc(&gate->reader.arena, files->count, sizeof *gate->runs);
     gate->check = (struct fw_check){.runs = gate->runs, .run_count = files->count};
     for (size_t i = 0; i < files->count; i++) {
         struct fw_query *query = &gate->queries[gate->opened++];
-        if (!fw_query_open(query, files->items[i], &args->query.capture, err))
+        if (!fw_open_run(&gate->reader, query, files->items[i], err))
             return false;
         gate->explanations[i] = fw_explain(&query->analysis, FW_DEFAULT_TOP);
         gate->runs[i] = (struct fw_checked){query->path, query->typed, &query->analysis,
@@ -125,12 +124,12 @@ static bool judge_baseline(struct gate *gate, const struct args *args, struct fw
     if (!args->baselines.count)
         return true;
     for (size_t i = 0; i < gate->opened; i++)
-        if (!fw_add_run(&gate->queries[i], &gate->explanations[i], &gate->arena, &sides[FW_AFTER],
+        if (!fw_add_run(&gate->reader, &gate->queries[i], &gate->explanations[i], &sides[FW_AFTER],
                         err))
             return false;
-    if (!fw_read_runs(args->baselines.items, args->baselines.count, &args->query.capture,
-                      &gate->arena, &sides[FW_BEFORE], err) ||
-        !fw_compare(&gate->comparison, &gate->arena, err))
+    if (!fw_read_runs(&gate->reader, args->baselines.items, args->baselines.count,
+                      &sides[FW_BEFORE], err) ||
+        !fw_compare(&gate->comparison, &gate->reader.arena, err))
         return false;
     gate->check.baseline = &gate->comparison;
     double tolerance = isnan(args->tolerance_pct) ? 0 : args->tolerance_pct / 100;
@@ -143,7 +142,7 @@ static bool judge_baseline(struct gate *gate, const struct args *args, struct fw
 
 static bool write_answers(struct gate *gate, const struct args *args, struct fw_error *err)
 {
-    fw_sentences warnings = fw_check_warnings(&gate->arena, &gate->check);
+    fw_sentences warnings = fw_check_warnings(&gate->reader.arena, &gate->check);
     FW_EACH (warning, warnings)
         fw_cli_say("%s", *warning);
     FW_RELEASE(warnings);
@@ -165,8 +164,8 @@ static bool write_answers(struct gate *gate, const struct args *args, struct fw_
 static int run(const void *values, const fw_words *files, struct fw_error *err)
 {
     const struct args *args = values;
-    struct gate gate = {0};
-    bool done = check_usage(args, files, err) && open_files(&gate, args, files, err) &&
+    struct gate gate = {.reader = {.args = &args->query.capture, .output = args->junit}};
+    bool done = check_usage(args, err) && open_files(&gate, files, err) &&
                 judge_limits(&gate, args, err) && judge_baseline(&gate, args, err) &&
                 write_answers(&gate, args, err);
     for (size_t i = 0; i < gate.opened; i++) {
@@ -174,7 +173,7 @@ static int run(const void *values, const fw_words *files, struct fw_error *err)
         fw_query_close(&gate.queries[i], err);
     }
     fw_comparison_release(&gate.comparison);
-    fw_arena_release(&gate.arena);
+    fw_arena_release(&gate.reader.arena);
     return !done ? err->status : gate.check.broken ? FW_CHECK_FAILED : FW_OK;
 }
 

@@ -81,24 +81,24 @@ static bool check_usage(const struct args *args, const fw_words *files, struct f
                             "those from after");
     if (args->before_count == 0 || args->before_count == (int64_t)files->count)
         return fw_fail(err, "--vs needs files on both sides");
-    return fw_spare_inputs(args->output, files, err);
+    return true;
 }
 
 static int run(const void *values, const fw_words *files, struct fw_error *err)
 {
     const struct args *args = values;
-    const struct fw_capture_args *capture = &args->query.capture;
     size_t before = args->before_count < 0 ? 1 : (size_t)args->before_count;
-    struct fw_arena arena = {0};
+    struct fw_run_reader reader = {.args = &args->query.capture, .output = args->output};
     struct fw_comparison comparison = {0};
+    fw_runs *sides = comparison.sides;
     if (check_usage(args, files, err) &&
-        fw_read_runs(files->items, before, capture, &arena, &comparison.sides[FW_BEFORE], err) &&
-        fw_read_runs(files->items + before, files->count - before, capture, &arena,
-                     &comparison.sides[FW_AFTER], err) &&
-        fw_compare(&comparison, &arena, err))
+        fw_read_runs(&reader, files->items, before, &sides[FW_BEFORE], err) &&
+        fw_read_runs(&reader, files->items + before, files->count - before, &sides[FW_AFTER],
+                     err) &&
+        fw_compare(&comparison, &reader.arena, err))
         write_answers(args, &comparison, err);
     fw_comparison_release(&comparison);
-    fw_arena_release(&arena);
+    fw_arena_release(&reader.arena);
     return err->status;
 }
 

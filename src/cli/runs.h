@@ -1,20 +1,26 @@
-/* runs.h: what diff and check share: reading several captures, and guarding them from the output.
- */
+/* runs.h: what diff and check share: reading several captures in turn. */
 #ifndef FW_CLI_RUNS_H
 #define FW_CLI_RUNS_H
 
 #include "analyze/compare/run.h"
 #include "cli/query.h"
 
-/* Summarises an open capture into `arena`, and adds it to `runs`. */
-bool fw_add_run(const struct fw_query *query, const struct fw_explanation *explanation,
-                struct fw_arena *arena, fw_runs *runs, struct fw_error *err);
+struct fw_run_reader {
+    const struct fw_capture_args *args;
+    const char *output;    /* Optional: a file to be written, which no input may be. */
+    struct fw_arena arena; /* Holds the runs' contents. The caller releases it. */
+};
 
-/* The same for files, one open at a time. */
-bool fw_read_runs(const char *const *paths, size_t count, const struct fw_capture_args *args,
-                  struct fw_arena *arena, fw_runs *runs, struct fw_error *err);
+/* As fw_query_open. */
+bool fw_open_run(const struct fw_run_reader *reader, struct fw_query *query, const char *path,
+                 struct fw_error *err);
 
-/* Fails if `output`, which may be NULL, is one of the inputs. */
-bool fw_spare_inputs(const char *output, const fw_words *inputs, struct fw_error *err);
+/* Summarises an open capture, and adds it to `runs`. */
+bool fw_add_run(struct fw_run_reader *reader, const struct fw_query *query,
+                const struct fw_explanation *explanation, fw_runs *runs, struct fw_error *err);
+
+/* Both, with one file open at a time. */
+bool fw_read_runs(struct fw_run_reader *reader, const char *const *paths, size_t count,
+                  fw_runs *runs, struct fw_error *err);
 
 #endif

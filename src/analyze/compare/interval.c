@@ -12,6 +12,8 @@ static const struct {
 
 /* Capped runs repeat so exactly that a difference of microseconds would otherwise be a verdict. */
 static const double narrowest_width = 0.005;
+/* Runs share a course if taking it away leaves less than this much of the noise. */
+static const double shared_course_noise = 0.5;
 /* With fewer frames, having no stutters on either side says little. */
 static const double fewest_smooth_frames = 100;
 
@@ -86,6 +88,26 @@ static enum fw_outcome outcome_of(double change, double width, bool is_small)
                              : FW_INCONCLUSIVE;
 }
 
+/* In a scripted scene most of a run's variation is the scene's own, and returns in every repeat. So
+ * where there are repeats, the noise is only how far the run strays from their course. */
+static double noise_of(const struct fw_run *run, const fw_runs *repeats, enum fw_measure measure)
+{
+    const struct fw_estimate *own = &run->measures[measure];
+    if (repeats->count < 2 || !own->course[0])
+        return own->noise;
+    double sums[FW_BATCHES] = {0}, others = 0;
+    FW_EACH (other, *repeats) {
+        others += other != run;
+        for (size_t i = 0; i < FW_BATCHES && other != run; i++)
+            sums[i] += other->measures[measure].course[i];
+    }
+    struct fw_spread strays = {0};
+    for (size_t i = 0; i < FW_BATCHES; i++)
+        fw_spread_add(&strays, own->course[i] - sums[i] / others);
+    double noise = sqrt(fw_variance_of_mean(&strays) / (1 + 1 / others));
+    return noise < shared_course_noise * own->noise ? noise : own->noise;
+}
+
 static struct fw_interval compare_times(const fw_runs sides[FW_SIDES], enum fw_measure measure)
 {
     struct fw_spread logs[FW_SIDES] = {0};
@@ -93,7 +115,8 @@ static struct fw_interval compare_times(const fw_runs sides[FW_SIDES], enum fw_m
     for (size_t side = 0; side < FW_SIDES; side++)
         FW_EACH (run, sides[side]) {
             fw_spread_add(&logs[side], log(run->measures[measure].value));
-            variance += pow(run->measures[measure].noise / (double)sides[side].count, 2);
+            const fw_runs *repeats = &sides[sides[side].count > 1 ? side : 1 - side];
+            variance += pow(noise_of(run, repeats, measure) / (double)sides[side].count, 2);
         }
     double width = fmax(fmax(2 * sqrt(variance), fw_half_width(logs)), narrowest_width);
     double change = logs[FW_AFTER].mean - logs[FW_BEFORE].mean;

@@ -176,6 +176,7 @@ static void add_causes(struct collection *collection, const struct fw_causes *ca
                 .unit = "a run",
                 .detail = fw_cause_name(cause->kind),
                 .fix = cause->fix,
+                .is_nameless = !cause->name,
                 .is_chance = cause->kind == FW_CAUSE_PREEMPTED ||
                              cause->kind == FW_CAUSE_UNEXPLAINED || cause->kind == FW_CAUSE_PRESENT,
             });

@@ -4,7 +4,6 @@
 #include "base/stats.h"
 
 enum {
-    most_batches = 10,
     fewest_tail_frames = 100
 };
 
@@ -17,10 +16,10 @@ struct series {
     size_t count;
 };
 
-/* The mean, and the square of its standard error by batch means. */
-static struct fw_spread batch_means(struct series series)
+/* The mean of all, and the spread of the batches' means. `means` may be NULL. */
+static struct fw_spread batch_means(struct series series, double means[FW_BATCHES])
 {
-    size_t batches = series.count < most_batches ? series.count : most_batches;
+    size_t batches = series.count < FW_BATCHES ? series.count : FW_BATCHES;
     struct fw_spread spread = {0};
     double total = 0;
     for (size_t batch = 0; batch < batches; batch++) {
@@ -29,6 +28,8 @@ static struct fw_spread batch_means(struct series series)
         for (size_t i = first; i < end; i++)
             sum += series.values[i];
         fw_spread_add(&spread, sum / (double)(end - first));
+        if (means && batches == FW_BATCHES)
+            means[batch] = sum / (double)(end - first);
         total += sum;
     }
     spread.mean = total / (double)series.count;
@@ -37,16 +38,17 @@ static struct fw_spread batch_means(struct series series)
 
 static struct fw_estimate estimate_mean(struct series series)
 {
-    if (!series.count)
+    struct fw_estimate estimate = {.noise = lone_frame_noise};
+    struct fw_spread batches = batch_means(series, estimate.course);
+    if (!(batches.mean > 0))
         return (struct fw_estimate){NAN, NAN};
-    struct fw_spread batches = batch_means(series);
-    if (batches.mean <= 0)
-        return (struct fw_estimate){NAN, NAN};
-    if (batches.count == 1)
-        return (struct fw_estimate){batches.mean, lone_frame_noise};
-    double for_few = fw_student_t((double)batches.count - 1) / fw_student_t(most_batches - 1);
-    return (struct fw_estimate){batches.mean,
-                                for_few * sqrt(fw_variance_of_mean(&batches)) / batches.mean};
+    estimate.value = batches.mean;
+    for (size_t i = 0; i < FW_BATCHES; i++)
+        estimate.course[i] /= batches.mean;
+    if (batches.count > 1)
+        estimate.noise = sqrt(fw_variance_of_mean(&batches)) / batches.mean *
+                         fw_student_t((double)batches.count - 1) / fw_student_t(FW_BATCHES - 1);
+    return estimate;
 }
 
 static double time_at_share(struct series times, double share)
@@ -71,7 +73,7 @@ static struct fw_estimate estimate_tail(const struct fw_frames *frames, double p
     series->count = frames->count;
     for (size_t i = 0; i < frames->count; i++)
         series->values[i] = fw_ms(frames->duration_ns[i]) > p99_ms;
-    struct fw_spread beyond = batch_means(*series);
+    struct fw_spread beyond = batch_means(*series, NULL);
     double reach = 2 * sqrt(fmax(fw_variance_of_mean(&beyond), tail_share / (double)frames->count));
     fill_times(series, frames);
     double low_ms = time_at_share(*series, 1 - tail_share - reach);
@@ -89,7 +91,7 @@ static struct fw_estimate estimate_stutters(const struct fw_frames *frames,
         series->values[i] = 0;
     FW_EACH (stutter, pacing->stutters)
         series->values[stutter->first] = 1;
-    struct fw_spread rate = batch_means(*series);
+    struct fw_spread rate = batch_means(*series, NULL);
     double clustering =
         rate.mean > 0 ? fw_variance_of_mean(&rate) * (double)frames->count / rate.mean : 1;
     return (struct fw_estimate){1000 * rate.mean, fmax(clustering, 1)};
@@ -123,7 +125,7 @@ void fw_estimate_measures(const struct fw_capture *capture, const struct fw_paci
     run->measures[FW_MEASURE_MEAN] = estimate_mean(series);
     if (!run->sampled)
         run->measures[FW_MEASURE_TAIL] = estimate_tail(frames, run->stats.p99_ms, &series);
-    if (!run->sampled && !capture->coarse_timestamps && frames->count >= most_batches)
+    if (!run->sampled && !capture->coarse_timestamps && frames->count >= FW_BATCHES)
         run->measures[FW_MEASURE_STUTTERS] = estimate_stutters(frames, pacing, &series);
     run->measures[FW_MEASURE_GPU] = estimate_busy_time(capture, true, &series);
     run->measures[FW_MEASURE_CPU] = estimate_busy_time(capture, false, &series);

@@ -14,11 +14,17 @@ enum fw_measure {
     FW_MEASURE_COUNT,
 };
 
+enum {
+    FW_BATCHES = 10
+};
+
 struct fw_estimate {
     double value; /* NaN if the capture cannot measure it. */
     /* The noise within the run. For a time, its standard error as a share of the value. For
      * stutters, how many times more their count varies than if they came independently. */
     double noise;
+    /* For a mean, that of each tenth of the frames over it; all 0 in a run of fewer frames. */
+    double course[FW_BATCHES];
 };
 
 /* Where one name is of several kinds, a comparison lists it under the first. */
@@ -50,8 +56,9 @@ struct fw_item {
     const char *unit;   /* "a frame", "a run", "%"; "" for a metric's own. */
     const char *detail; /* A cause's kind; the unit that limits a pass. */
     const char *fix;
-    bool follows;   /* A wait that only takes up what slack the real work leaves. */
-    bool is_chance; /* A cause that any run may have once or twice. */
+    bool follows;     /* A wait that only takes up what slack the real work leaves. */
+    bool is_nameless; /* A cause with no call, zone or pass: `name` is its kind, in words. */
+    bool is_chance;   /* A cause that any run may have once or twice. */
 };
 
 enum {

@@ -95,9 +95,9 @@ void fw_json_check(FILE *out, const struct fw_check *check, size_t top)
         write_budget(answer.json, &arena, check, &check->budgets[i]);
     fw_json_end_array(answer.json);
     if (check->baseline) {
-        struct fw_answer diff = fw_answer_begin(answer.json, "diff");
-        fw_answer_diff(&diff, check->baseline, top == FW_DEFAULT_TOP ? 8 : top);
-        fw_answer_end(&diff);
+        fw_json_object(answer.json, "diff");
+        fw_answer_diff(&answer, check->baseline, top);
+        fw_json_end_object(answer.json);
     } else {
         fw_json_null(answer.json, "diff");
     }

@@ -3,10 +3,20 @@
 #include <string.h>
 
 #include "render/answer.h"
+#include "text/homes.h"
 
 enum {
     longest_name = 120
 };
+
+const char *fw_without_homes(struct fw_arena *arena, const char *text)
+{
+    struct fw_buffer hidden = {0};
+    fw_hide_homes(&hidden, text);
+    const char *result = fw_keep_text(arena, fw_buffer_text(&hidden));
+    fw_buffer_release(&hidden);
+    return result;
+}
 
 const char *fw_outcome_title(enum fw_outcome outcome)
 {
@@ -148,9 +158,8 @@ static const char *label(struct fw_arena *arena, const struct fw_item *item)
 {
     const char *name = fw_format_name(arena, item->name, longest_name);
     bool is_cause = item->kind == FW_ITEM_STUTTER || item->kind == FW_ITEM_STRETCH;
-    return is_cause && strcmp(item->detail, item->name) != 0
-               ? fw_arena_printf(arena, "%s: %s", item->detail, name)
-               : name;
+    return is_cause && !item->is_nameless ? fw_arena_printf(arena, "%s: %s", item->detail, name)
+                                          : name;
 }
 
 static const char *amounts(struct fw_arena *arena, const struct fw_change *change)

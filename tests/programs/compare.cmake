@@ -1,0 +1,1 @@
+add_gfx_programs(slowed compare/slowed.c planted/work.c)
