@@ -5,6 +5,13 @@
 #include "analyze/scan.h"
 #include "analyze/tracks.h"
 
+/* A zone that a thread is in. It is paid when it closes, so that depth costs nothing. */
+struct open_zone {
+    const struct fw_zone *zone;
+    size_t function;
+    int64_t entered_ns, self_ns;
+};
+
 struct count {
     const struct fw_analysis *analysis;
     struct fw_name_filter threads;
@@ -13,6 +20,10 @@ struct count {
     struct fw_map line_ns, thread_ns; /* By a function's index and a line or thread. */
     FW_ARRAY(uint64_t) counted_in;    /* For each function, the last piece of time that had it. */
     uint64_t piece;
+
+    FW_ARRAY(struct open_zone) open; /* Outermost first. */
+    struct fw_map times_open;        /* By a function's index. */
+    int64_t busy_ns;                 /* The clock of `entered_ns`. It stops during waits. */
 };
 
 static void vote(struct fw_map *votes, size_t index, uint32_t *leader, uint32_t candidate,
@@ -23,8 +34,7 @@ static void vote(struct fw_map *votes, size_t index, uint32_t *leader, uint32_t 
         *leader = candidate;
 }
 
-static void add(struct count *count, fw_str name, fw_stack line, uint32_t thread, int64_t ns,
-                bool innermost)
+static size_t function_of(struct count *count, fw_str name, fw_stack line, uint32_t thread)
 {
     const struct fw_capture *capture = count->analysis->capture;
     fw_str thread_name = capture->threads.items[thread].name;
@@ -40,18 +50,29 @@ static void add(struct count *count, fw_str name, fw_stack line, uint32_t thread
         FW_PUSH(count->counted_in, 0);
         *place = (int64_t)count->hot.functions.count;
     }
-    size_t index = (size_t)*place - 1;
+    return (size_t)*place - 1;
+}
+
+static void pay(struct count *count, size_t index, fw_stack line, uint32_t thread, int64_t self_ns,
+                int64_t total_ns)
+{
     struct fw_hot_function *function = &count->hot.functions.items[index];
-    if (count->counted_in.items[index] == count->piece)
-        return;
-    count->counted_in.items[index] = count->piece;
-    function->total_ms += fw_ms(ns);
-    function->self_ms += innermost ? fw_ms(ns) : 0;
-    count->hot.total_ms += innermost ? fw_ms(ns) : 0;
+    function->total_ms += fw_ms(total_ns);
+    function->self_ms += fw_ms(self_ns);
+    count->hot.total_ms += fw_ms(self_ns);
     function->threads += !fw_map_find(&count->thread_ns, fw_pair_key((uint32_t)index, thread));
-    vote(&count->thread_ns, index, &function->thread, thread, ns);
+    vote(&count->thread_ns, index, &function->thread, thread, total_ns);
     /* A line of its own work outranks one that only calls on. */
-    vote(&count->line_ns, index, &function->line, line, innermost ? ns : ns / 1024);
+    vote(&count->line_ns, index, &function->line, line, self_ns + total_ns / 1024);
+}
+
+static void add(struct count *count, fw_str name, fw_stack line, uint32_t thread, int64_t ns,
+                bool innermost)
+{
+    size_t index = function_of(count, name, line, thread);
+    if (count->counted_in.items[index] != count->piece)
+        pay(count, index, line, thread, innermost ? ns : 0, ns);
+    count->counted_in.items[index] = count->piece;
 }
 
 /* What to call a stack that has none of the user's functions. */
@@ -81,17 +102,58 @@ static void add_sample(struct count *count, const struct fw_track *track,
     }
 }
 
-static void add_segment(struct count *count, uint32_t thread, const struct fw_segment *segment)
+/* A recursive zone's time is in its outermost instance. */
+static void close_zones(struct count *count, uint32_t thread, size_t kept)
 {
-    int64_t ns = segment->end_ns - segment->start_ns;
-    if (fw_activity_waits(segment->activity))
-        return;
-    count->piece++;
-    if (segment->call)
-        add(count, segment->call->name, segment->call->stack, thread, ns, true);
-    for (const struct fw_zone *zone = segment->zone; zone; zone = zone->outer)
-        add(count, fw_capture_plain_name(count->analysis->capture, zone->span->name),
-            zone->span->stack, thread, ns, !segment->call && zone == segment->zone);
+    while (count->open.count > kept) {
+        const struct open_zone *open = &count->open.items[--count->open.count];
+        bool outermost = --*fw_map_slot(&count->times_open, open->function) == 0;
+        pay(count, open->function, open->zone->span->stack, thread, open->self_ns,
+            outermost ? count->busy_ns - open->entered_ns : 0);
+    }
+}
+
+static bool is_open(const struct count *count, const struct fw_zone *zone)
+{
+    return zone->depth < count->open.count && count->open.items[zone->depth].zone == zone;
+}
+
+static void move_to_zone(struct count *count, uint32_t thread, const struct fw_zone *innermost)
+{
+    const struct fw_zone *kept = innermost;
+    while (kept && !is_open(count, kept))
+        kept = kept->outer;
+    close_zones(count, thread, kept ? kept->depth + 1 : 0);
+    size_t depth = innermost ? innermost->depth + 1 : 0;
+    FW_RESERVE(count->open, depth);
+    count->open.count = depth;
+    for (const struct fw_zone *zone = innermost; zone != kept; zone = zone->outer) {
+        fw_str name = fw_capture_plain_name(count->analysis->capture, zone->span->name);
+        size_t function = function_of(count, name, zone->span->stack, thread);
+        ++*fw_map_slot(&count->times_open, function);
+        count->open.items[zone->depth] = (struct open_zone){zone, function, count->busy_ns};
+    }
+}
+
+static void add_segments(struct count *count, const struct fw_track *track)
+{
+    FW_EACH (segment, track->segments) {
+        int64_t ns = segment->end_ns - segment->start_ns;
+        if (fw_activity_waits(segment->activity))
+            continue;
+        move_to_zone(count, track->thread, segment->zone);
+        count->busy_ns += ns;
+        const struct fw_span *call = segment->call;
+        if (call) {
+            size_t function = function_of(count, call->name, call->stack, track->thread);
+            pay(count, function, call->stack, track->thread, ns,
+                fw_map_get(&count->times_open, function, 0) ? 0 : ns);
+        } else if (segment->zone) {
+            count->open.items[segment->zone->depth].self_ns += ns;
+        }
+    }
+    close_zones(count, track->thread, 0);
+    count->busy_ns = 0;
 }
 
 static void add_window(struct count *count, struct fw_tracks *tracks)
@@ -112,8 +174,7 @@ static void add_window(struct count *count, struct fw_tracks *tracks)
                 add_sample(count, track, *sample);
         }
         if (!count->hot.sampled && !left_out)
-            FW_EACH (segment, track->segments)
-                add_segment(count, track->thread, segment);
+            add_segments(count, track);
     }
 }
 
@@ -148,6 +209,8 @@ struct fw_hot fw_find_hot(const struct fw_analysis *analysis, size_t frame,
     fw_map_release(&count.by_key);
     fw_map_release(&count.line_ns);
     fw_map_release(&count.thread_ns);
+    fw_map_release(&count.times_open);
     FW_RELEASE(count.counted_in);
+    FW_RELEASE(count.open);
     return count.hot;
 }
