@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 #include "cli/query_output.h"
 #include "render/export/export.h"
+#include "text/homes.h"
 
 struct export_args {
     struct fw_capture_args capture;
@@ -60,6 +61,7 @@ static void write_file(struct fw_query *query, const struct format *format,
     struct fw_output output;
     if (!fw_query_spares_input(query, args->out, err) || !fw_output_open(&output, args->out, err))
         return;
+    fw_strings_hide_homes(&query->capture->strings);
     struct fw_explanation explanation = fw_explain(&query->analysis, 0);
     struct fw_export export = fw_export_open(&query->analysis, &explanation,
                                              args->name ? args->name : fw_query_name(query));
