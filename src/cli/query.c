@@ -172,8 +172,9 @@ bool fw_query_check(const struct fw_query *query, struct fw_error *err)
         *err = *query->capture->detail_error;
         return false;
     }
-    return fw_pattern_check(query->skip, err) && fw_pattern_check(query->filters[0], err) &&
-           fw_pattern_check(query->filters[1], err);
+    return fw_pattern_check(query->skip, query->path, err) &&
+           fw_pattern_check(query->filters[0], query->path, err) &&
+           fw_pattern_check(query->filters[1], query->path, err);
 }
 
 int fw_query_close(struct fw_query *query, const struct fw_error *err)

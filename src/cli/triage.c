@@ -159,7 +159,8 @@ static int run_triage(const void *arguments, const fw_words *files, struct fw_er
     fw_system_state_init(&state);
     bool ok = files->count ? read_files(files, &choice, &state, err)
                            : read_machine(args, &choice, &state, err);
-    if (choice.pattern && !fw_pattern_check(choice.pattern, err))
+    if (choice.pattern &&
+        !fw_pattern_check(choice.pattern, files->count ? files->items[0] : NULL, err))
         ok = false;
     FW_EACH (warning, state.warnings)
         fw_cli_say("%s", *warning);

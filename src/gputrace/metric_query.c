@@ -47,7 +47,7 @@ static bool find_metrics(const struct fw_gt_bundle *bundle, const struct fw_gt_q
     FW_EACH (metric, bundle->metrics.list)
         if (fw_pattern_matches(pattern, metric->name))
             FW_PUSH(*found, metric);
-    bool ok = fw_pattern_check(pattern, err);
+    bool ok = fw_pattern_check(pattern, bundle->location.trace, err);
     fw_pattern_free(pattern);
     if (ok && !found->count)
         return fail_none(bundle, query->name, err);

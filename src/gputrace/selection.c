@@ -38,7 +38,8 @@ bool *fw_gt_select_matches(const struct fw_gt_markers *markers, const char *patt
     bool *by_name = fw_alloc(name_count, sizeof *by_name);
     for (fw_str name = 0; name < name_count; name++)
         by_name[name] = fw_pattern_matches(compiled, fw_string(&markers->names, name));
-    bool *chosen = fw_pattern_check(compiled, err) ? select_none(markers) : NULL;
+    bool *chosen =
+        fw_pattern_check(compiled, markers->sheet.path, err) ? select_none(markers) : NULL;
     for (size_t row = 0; chosen && row < markers->rows.count; row++)
         chosen[row] = by_name[markers->rows.items[row].name] && !markers->rows.items[row].is_repeat;
     free(by_name);

@@ -95,7 +95,7 @@ static void list_others(struct fw_buffer *out, const struct choice *choice,
     FW_RELEASE(others);
 }
 
-static bool find(struct choice *choice, const struct fw_process_candidate **found,
+static bool find(struct choice *choice, const char *path, const struct fw_process_candidate **found,
                  struct fw_error *err)
 {
     if (!choice->wanted) {
@@ -110,7 +110,7 @@ static bool find(struct choice *choice, const struct fw_process_candidate **foun
     if (!choice->pattern)
         return false;
     *found = best(choice, BY_PATTERN);
-    bool ok = fw_pattern_check(choice->pattern, err);
+    bool ok = fw_pattern_check(choice->pattern, path, err);
     fw_pattern_free(choice->pattern);
     return ok;
 }
@@ -123,7 +123,7 @@ bool fw_choose_process(const struct fw_process_candidate *candidates, size_t cou
     const struct fw_process_candidate *found;
     if (!count)
         return fw_fail_at(err, path, 0, "holds no process");
-    if (!find(&choice, &found, err))
+    if (!find(&choice, path, &found, err))
         return false;
 
     struct fw_buffer others = {0}, own = {0};

@@ -155,7 +155,7 @@ static bool list(struct lister *lister, struct fw_bytes document, struct fw_json
                  struct fw_error *err)
 {
     if (!fw_ngfx_visit_json(document, take_token, lister, err) ||
-        !fw_pattern_check(lister->filter, err))
+        !fw_pattern_check(lister->filter, NULL, err))
         return false;
     if (lister->query->summary) {
         put_summary(json, lister);

@@ -1,14 +1,23 @@
 #include "text/pattern.h"
 
 #include <pcre2.h>
+#include <string.h>
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/units.h"
+#include "os/clock.h"
+
+/* A sound pattern takes a hundredth of this. */
+static const int64_t fair_ns_per_byte = 10000;
+/* A longer match was probably suspended. */
+static const int64_t longest_match_ns = FW_NS_PER_S / 2;
 
 struct fw_pattern {
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
+    int64_t overtime_ns; /* Many matches can each stay just under the limit. */
     struct fw_error failure;
     char label[256];
 };
@@ -56,18 +65,21 @@ bool fw_pattern_matches(struct fw_pattern *pattern, const char *text)
     if (pattern->failure.status)
         return false;
     text = text ? text : "";
-    int result = pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
-                             pattern->match, pattern->limits);
-    if (result < PCRE2_ERROR_NOMATCH)
+    size_t length = strlen(text);
+    int64_t start_ns = fw_clock_ns();
+    int result =
+        pcre2_match(pattern->code, (PCRE2_SPTR)text, length, 0, 0, pattern->match, pattern->limits);
+    pattern->overtime_ns += fw_min_i64(fw_clock_ns() - start_ns, longest_match_ns) -
+                            fair_ns_per_byte * (int64_t)(length + 1);
+    if (result < PCRE2_ERROR_NOMATCH || pattern->overtime_ns > FW_MAX_PATTERN_SECONDS * FW_NS_PER_S)
         fw_fail(&pattern->failure, "%s backtracks past the limit on \"%.80s\": simplify it",
                 pattern->label, text);
     return result >= 0;
 }
 
-bool fw_pattern_check(const struct fw_pattern *pattern, struct fw_error *err)
+bool fw_pattern_check(const struct fw_pattern *pattern, const char *path, struct fw_error *err)
 {
     if (!pattern || !pattern->failure.status)
         return true;
-    *err = pattern->failure;
-    return false;
+    return fw_fail_at(err, path, 0, "%s", pattern->failure.message);
 }

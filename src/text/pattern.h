@@ -12,7 +12,8 @@ void fw_pattern_free(struct fw_pattern *pattern); /* Accepts NULL. */
 /* Searches anywhere in the text. A NULL pattern matches everything. For one thread at a time. */
 bool fw_pattern_matches(struct fw_pattern *pattern, const char *text);
 
-/* Call before trusting the matches: fails if one hit the limit, after which none matched. */
-bool fw_pattern_check(const struct fw_pattern *pattern, struct fw_error *err);
+/* Call before trusting the matches: fails if one hit the limit, after which none matched.
+ * `path` is the file that the texts came from, and may be NULL. */
+bool fw_pattern_check(const struct fw_pattern *pattern, const char *path, struct fw_error *err);
 
 #endif
