@@ -11,6 +11,7 @@ import schemas
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
+WINDOWS = BUILD / "windows"
 
 
 class Framewhy:
@@ -101,3 +102,21 @@ def stand_in(display, programs):
     """`display`, with lavapipe made to act like a GPU: see tests/programs/stand_in/stand_in.h."""
     return {**display, "VK_ADD_LAYER_PATH": str(programs / "layers"),
             "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_stand_in"}
+
+
+@pytest.fixture(scope="session")
+def wine(display):
+    """A Wine of the build's own, so its processes are only the tests'."""
+    env = {"DISPLAY": display["DISPLAY"], "WINEPREFIX": str(WINDOWS / "wine"), "WINEDEBUG": "-all",
+           "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=d", "LC_ALL": "C.UTF-8",
+           "WINEPATH": str(WINDOWS / "bin")}
+    (WINDOWS / "wine").mkdir(exist_ok=True)
+    quietly = {"env": {**os.environ, **env}, "stdout": subprocess.DEVNULL,
+               "stderr": subprocess.DEVNULL, "timeout": 300}
+    subprocess.run(["wineserver", "--persistent"], **quietly)
+    subprocess.run(["wine", "wineboot"], check=True, **quietly)
+    # Keeps the desktop's process alive, which otherwise starts anew for each test.
+    desktop = subprocess.Popen(["wine", "notepad"], env=quietly["env"], stderr=subprocess.DEVNULL)
+    yield env
+    subprocess.run(["wineserver", "--kill"], **quietly)
+    desktop.wait(30)

@@ -8,12 +8,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import BUILD
+from conftest import WINDOWS
 from e2e.test_nsight_driving import *  # noqa: F401, F403
 from gputrace_bundles import Marker, write_bundle, write_game, write_large_bundle
 from nsight_lab import Lab
 
-WINDOWS = BUILD / "windows"
 HOST = "host/windows-desktop-nomad-x64"
 
 
@@ -26,24 +25,6 @@ class WineLab(Lab):
 
     def path(self, path):
         return "Z:" + str(path).replace("/", "\\")
-
-
-@pytest.fixture(scope="session")
-def wine(display):
-    """A Wine of the build's own, so its processes are only the tests'."""
-    env = {"DISPLAY": display["DISPLAY"], "WINEPREFIX": str(WINDOWS / "wine"), "WINEDEBUG": "-all",
-           "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=d", "LC_ALL": "C.UTF-8",
-           "WINEPATH": str(WINDOWS / "bin")}
-    (WINDOWS / "wine").mkdir(exist_ok=True)
-    quietly = {"env": {**os.environ, **env}, "stdout": subprocess.DEVNULL,
-               "stderr": subprocess.DEVNULL, "timeout": 300}
-    subprocess.run(["wineserver", "--persistent"], **quietly)
-    subprocess.run(["wine", "wineboot"], check=True, **quietly)
-    # Keeps the desktop's process alive, which otherwise starts anew for each test.
-    desktop = subprocess.Popen(["wine", "notepad"], env=quietly["env"], stderr=subprocess.DEVNULL)
-    yield env
-    subprocess.run(["wineserver", "--kill"], **quietly)
-    desktop.wait(30)
 
 
 @pytest.fixture
