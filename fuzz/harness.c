@@ -72,10 +72,16 @@ void fuzz_queries(const char *name, const char *flags, size_t size)
         {"syncs", ""},
         {"passes", ""},
         {"passes", "--json"},
+        {"export", "-o out.json"},
+        {"export", "-o out.csv"},
+        {"export", "-o out.sqlite"},
         {"explain", "--from 0.01 --to 0.2"},
     };
     if (run_query("explain", name, flags, size % 2 ? "--json" : "") != FW_OK)
         return;
     const char *const *query = queries[size / 2 % FW_COUNT_OF(queries)];
-    run_query(query[0], name, flags, query[1]);
+    int status = run_query(query[0], name, flags, query[1]);
+    if (status == FW_OK && strcmp(query[1], "-o out.json") == 0)
+        run_query("explain", "out.json", "", "");
+    unlink("out.sqlite"); /* The next export would add to it. */
 }

@@ -10,6 +10,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* Starts a function that the program calls in place of `name`. CMakeLists.txt lists those names. */
+#define FUZZ_REPLACES(name, result, parameters)                 \
+    result replaced_##name parameters __asm__("__wrap_" #name); \
+    result replaced_##name parameters
+
 /* Writes a file in the working folder, which is a private one from the first call on. */
 void fuzz_write(const char *name, const void *data, size_t size);
 /* Runs a command line, split at spaces, and returns its status. Stops the program if that is not a

@@ -80,6 +80,56 @@ def chrome() -> Iterator[bytes]:
         yield json.dumps({"traceEvents": events}, separators=(",", ":")).encode()
 
 
+def step(action: int, slot: int = 0, data: bytes = b"") -> bytes:
+    return struct.pack("<BBH", action, slot, len(data)) + data
+
+
+def record(kind: int, layout: str, *fields: int, more: bytes = b"") -> bytes:
+    body = struct.pack("<" + layout, *fields) + more
+    return struct.pack("<II", kind, 8 + len(body)) + body
+
+
+def rings(pid: int) -> bytes:
+    """Two threads that send every kind of record, in the steps that fuzz_rings.c takes."""
+    send, write_slot, write_names, write_functions, pump, next_capture = range(6)
+    names = b"\0vkQueuePresentKHR\0pthread_cond_wait\0vkCreateGraphicsPipelines\0Scene\0"
+    scene, code, ms = names.index(b"Scene"), 0xc0de << 48, 1_000_000
+    stack = struct.pack("<8Q", code + 0x5000, 0x7000, 0x7010, 0, code + 0x600, 0, 0x7020, code + 9)
+    steps = step(write_names, 0, names)
+    steps += step(write_functions, 0, struct.pack("<8I", 0, 0, 1, 5, 19, 7, 37, 1))
+    for slot in 0, 1:
+        steps += step(write_slot, slot,
+                      struct.pack("<IiiIQ16sII", 2, pid, 10 + slot, 1, 0, b"main", 8, 0))
+    steps += step(send, 0, record(2, "II", 1, 0, more=stack) + record(8, "4I", 0, scene, 16, 0)
+                  + record(9, "4I", 0, scene, 0, 0))
+    end = ms
+    for frame in range(14):
+        start, end = end, end + (40 if frame == 9 else 10) * ms
+        span = "qq qQIIIi IIIiII"
+        steps += step(send, 0, record(5, "QqqqII", 1, frame, end - ms, end, 1, 0)
+                      + record(1, span, start, end - ms, end - ms, 9, 0, 0, 0, 11, 2, 0, 1, 5, 7, 0)
+                      + record(7, "qqq4I", start, start + ms, start, scene, scene, 2, 0))
+        if frame in (8, 9):
+            steps += step(send, 1, record(1, span, start, end - 2 * ms, *[0] * 6, 3, 0, 0, 900, 1, 0,
+                                          more=stack)
+                          + record(3, "q4I", start + ms, ms, 0, 0, 0, more=stack)
+                          + record(4, "9q", end, end // 2, 0, 0, frame, 0, frame, 0, start)
+                          + record(6, "q4Iq", end, 3, 5, 1, 0, ms) + record(10, "qII", end, 1, 0))
+    return steps + step(pump) + step(next_capture)
+
+
+def exported() -> Iterator[bytes]:
+    """Written by the ordinary build, if there is one."""
+    program = ROOT / "build" / "bin" / "framewhy"
+    tables = importlib.import_module("gputrace_bundles")
+    with tempfile.TemporaryDirectory() as folder:
+        for source, to_s in [(FIXTURES / "fwy/version-1.fwy", "0.41"),
+                             (FIXTURES / "logs/mangohud.csv", "9"),
+                             (tables.write_game(Path(folder)), "9")] if program.exists() else []:
+            yield subprocess.run([program, "export", source, "--format", "perfetto", "-o", "-",
+                                  "--to", to_s], capture_output=True).stdout
+
+
 def seeds_for(target: str) -> Iterator[bytes]:
     yield from files(FIXTURES / "fuzz" / target)
     if target == "logs":
@@ -91,10 +141,13 @@ def seeds_for(target: str) -> Iterator[bytes]:
     elif target == "triage":
         yield from (first_lines(data, 30000)
                     for data in files(FIXTURES / "triage", SAMPLES / "triage"))
+    elif target == "rings":
+        yield from (rings(pid=1), rings(pid=0x0c0de000))
     elif target == "nsys":
         yield from nsys()
     elif target == "chrome":
         yield from chrome()
+        yield from exported()
     if target in ("chrome", "tracy"):
         yield from (first_lines(data, 20000)
                     for data in files(FIXTURES / target, SAMPLES / "traces" / target))
