@@ -7,7 +7,15 @@ else()
     list(FILTER sources EXCLUDE REGEX "_windows\\.c$")
 endif()
 
-add_library(framewhy_core STATIC ${sources})
+file(GLOB viewer_files CONFIGURE_DEPENDS viewer/*.js viewer/*.css viewer/*.html)
+set(viewer_header ${PROJECT_BINARY_DIR}/generated/viewer_files.h)
+add_custom_command(OUTPUT ${viewer_header}
+    COMMAND ${CMAKE_COMMAND} -DVIEWER=${PROJECT_SOURCE_DIR}/viewer -DOUTPUT=${viewer_header}
+        -P ${PROJECT_SOURCE_DIR}/cmake/EmbedViewer.cmake
+    DEPENDS ${viewer_files} cmake/EmbedViewer.cmake
+    COMMENT "Embedding the viewer" VERBATIM)
+
+add_library(framewhy_core STATIC ${sources} ${viewer_header})
 target_include_directories(framewhy_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(framewhy_core PUBLIC framewhy_libraries framewhy_warnings)
 target_compile_definitions(framewhy_core PUBLIC FW_VERSION="${PROJECT_VERSION}")

@@ -113,12 +113,10 @@ static void list_events(struct fw_frame_detail *detail, const struct fw_tracks *
         detail->events.list.count = top;
 }
 
-struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_t frame, size_t top)
+struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t frame, size_t top)
 {
     const struct fw_capture *capture = analysis->capture;
     struct fw_frame_detail detail = {.frame = frame};
-    find_cause(analysis, &detail);
-
     struct fw_tracks tracks = {0};
     fw_tracks_load(&tracks, capture, capture->frames.start_ns[frame],
                    fw_frame_end_ns(&capture->frames, frame));
@@ -146,6 +144,13 @@ struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_
     if (detail.threads.count)
         list_events(&detail, &tracks, fw_track_of(&tracks, detail.threads.items[0].thread), top);
     fw_tracks_release(&tracks);
+    return detail;
+}
+
+struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_t frame, size_t top)
+{
+    struct fw_frame_detail detail = fw_frame_usage(analysis, frame, top);
+    find_cause(analysis, &detail);
     return detail;
 }
 

@@ -30,6 +30,8 @@ struct fw_frame_detail {
 
 struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_t frame,
                                        size_t top);
+/* Only by_kind, threads and events: it reads no other frame. */
+struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t frame, size_t top);
 void fw_frame_detail_release(struct fw_frame_detail *detail);
 
 #endif

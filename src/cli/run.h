@@ -7,7 +7,7 @@
 struct fw_run_args {
     const char *output, *hotkey, *frame_on;
     double delay_s, duration_s;
-    bool quiet;
+    bool quiet, report;
 };
 
 /* Returns the exit status. */

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/explain.h"
 #include "cli/messages.h"
+#include "cli/report.h"
 #include "cli/run.h"
 #include "os/filesystem.h"
 #include "record/no_frames.h"
@@ -38,6 +39,16 @@ static void explain_captures(const struct fw_record_options *options,
     }
 }
 
+/* A report that fails leaves the exit status the program's. */
+static void report_captures(const struct fw_record_result *result, bool quiet)
+{
+    FW_EACH (capture, result->captures) {
+        struct fw_error err = {0};
+        if (fw_is_file(capture->path) && !fw_cli_report_saved(capture->path, quiet, &err))
+            fw_cli_say("%s", err.message);
+    }
+}
+
 int fw_cli_run(const struct fw_run_args *args, const fw_words *program, struct fw_error *err)
 {
     struct fw_record_options options = {
@@ -66,6 +77,8 @@ int fw_cli_run(const struct fw_run_args *args, const fw_words *program, struct f
             fw_cli_say("the program was ended by signal %d (%s)", result.signal,
                        strsignal(result.signal));
         explain_captures(&options, &result, args->quiet);
+        if (args->report)
+            report_captures(&result, args->quiet);
     }
     fw_record_result_release(&result);
     return err->status ? err->status : result.status;

@@ -6,16 +6,13 @@ enum {
     name_width = 48
 };
 
-void fw_write_calls_json(FILE *out, const struct fw_capture *capture, const struct fw_calls *calls,
-                         size_t top)
+void fw_answer_calls(struct fw_answer *answer, const struct fw_calls *calls, size_t top)
 {
-    struct fw_answer answer = fw_answer_open(out);
-    struct fw_json *json = answer.json;
-    fw_json_source(json, capture);
+    struct fw_json *json = answer->json;
     fw_json_integer(json, "frame_count", (int64_t)calls->frames);
     fw_json_integer(json, "call_count", calls->count);
     size_t shown = fw_top(calls->uses.count, top);
-    fw_answer_list(&answer, "calls", shown, calls->uses.count);
+    fw_answer_list(answer, "calls", shown, calls->uses.count);
     for (size_t i = 0; i < shown; i++) {
         const struct fw_call_use *use = &calls->uses.items[i];
         fw_json_object(json, NULL);
@@ -30,6 +27,15 @@ void fw_write_calls_json(FILE *out, const struct fw_capture *capture, const stru
         fw_json_end_object(json);
     }
     fw_json_end_array(json);
+}
+
+void fw_write_calls_json(FILE *out, const struct fw_capture *capture, const struct fw_calls *calls,
+                         size_t top)
+{
+    struct fw_answer answer = fw_answer_open(out);
+    struct fw_json *json = answer.json;
+    fw_json_source(json, capture);
+    fw_answer_calls(&answer, calls, top);
     fw_json_findings(json, &calls->findings);
     fw_json_missing(json, capture, &calls->missing);
     fw_answer_close(&answer);

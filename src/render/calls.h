@@ -5,6 +5,9 @@
 #include "analyze/calls.h"
 #include "render/answer.h"
 
+/* As part of a larger answer. */
+void fw_answer_calls(struct fw_answer *answer, const struct fw_calls *calls, size_t top);
+
 void fw_write_calls_json(FILE *out, const struct fw_capture *capture, const struct fw_calls *calls,
                          size_t top);
 /* `typed` names the capture in the next command to try. */

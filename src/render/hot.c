@@ -7,15 +7,13 @@ static double per_frame(const struct fw_hot *hot, double ms)
     return hot->frames ? ms / (double)hot->frames : NAN;
 }
 
-void fw_write_hot_json(FILE *out, const struct fw_analysis *analysis, const struct fw_hot *hot,
-                       size_t top)
+void fw_answer_hot(struct fw_answer *answer, const struct fw_analysis *analysis,
+                   const struct fw_hot *hot, size_t top)
 {
-    struct fw_answer answer = fw_answer_open(out);
-    struct fw_json *json = answer.json;
-    fw_json_source(json, analysis->capture);
+    struct fw_json *json = answer->json;
     fw_json_text(json, "basis", !hot->functions.count ? NULL : hot->sampled ? "samples" : "zones");
     size_t shown = fw_top(hot->functions.count, top);
-    fw_answer_list(&answer, "functions", shown, hot->functions.count);
+    fw_answer_list(answer, "functions", shown, hot->functions.count);
     for (size_t i = 0; i < shown; i++) {
         const struct fw_hot_function *function = &hot->functions.items[i];
         fw_json_object(json, NULL);
@@ -29,6 +27,15 @@ void fw_write_hot_json(FILE *out, const struct fw_analysis *analysis, const stru
         fw_json_end_object(json);
     }
     fw_json_end_array(json);
+}
+
+void fw_write_hot_json(FILE *out, const struct fw_analysis *analysis, const struct fw_hot *hot,
+                       size_t top)
+{
+    struct fw_answer answer = fw_answer_open(out);
+    struct fw_json *json = answer.json;
+    fw_json_source(json, analysis->capture);
+    fw_answer_hot(&answer, analysis, hot, top);
     fw_json_missing(json, analysis->capture, NULL);
     fw_answer_close(&answer);
 }

@@ -5,6 +5,10 @@
 #include "analyze/hot.h"
 #include "render/answer.h"
 
+/* As part of a larger answer. */
+void fw_answer_hot(struct fw_answer *answer, const struct fw_analysis *analysis,
+                   const struct fw_hot *hot, size_t top);
+
 void fw_write_hot_json(FILE *out, const struct fw_analysis *analysis, const struct fw_hot *hot,
                        size_t top);
 /* `typed` is how to name the capture in the next command. */

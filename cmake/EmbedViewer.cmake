@@ -1,0 +1,46 @@
+# cmake -DVIEWER=folder -DOUTPUT=header -P EmbedViewer.cmake: writes the viewer as C arrays.
+#
+# The modules become one, with main.js last, by dropping their imports and exports. So their
+# top-level names must differ, and only main.js may use another module while it loads.
+file(GLOB modules ${VIEWER}/*.js)
+list(REMOVE_ITEM modules ${VIEWER}/main.js)
+set(script "")
+foreach(module ${modules} ${VIEWER}/main.js)
+    file(READ ${module} text)
+    string(APPEND script "\n${text}")
+endforeach()
+string(REPLACE "\r" "" script "${script}")
+string(REGEX REPLACE "\nimport {[^}]*} from '[^']*';" "" script "${script}")
+string(REPLACE "\nexport " "\n" script "${script}")
+if(script MATCHES "\nimport |</script|<!--")
+    message(FATAL_ERROR "The viewer cannot be embedded with \"${CMAKE_MATCH_0}\" in it")
+endif()
+
+# The page's policy names the script by its hash, in base 64.
+set(alphabet ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
+string(SHA256 digest "${script}")
+set(hash "")
+foreach(index RANGE 42)
+    math(EXPR first_digit "${index} / 2 * 3")
+    string(SUBSTRING "${digest}00" ${first_digit} 3 digits)
+    math(EXPR value "(0x${digits} >> (6 - ${index} % 2 * 6)) & 63")
+    string(SUBSTRING ${alphabet} ${value} 1 letter)
+    string(APPEND hash ${letter})
+endforeach()
+
+file(GLOB sheets ${VIEWER}/*.css)
+set(style "")
+foreach(sheet ${sheets})
+    file(READ ${sheet} text)
+    string(APPEND style "${text}")
+endforeach()
+file(READ ${VIEWER}/report.html markup)
+
+set(header "/* Generated from viewer/. */\n#define FW_VIEWER_SCRIPT_HASH \"sha256-${hash}=\"\n")
+foreach(part markup style script)
+    string(HEX "${${part}}" bytes)
+    string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+    string(APPEND header "static const unsigned char viewer_${part}[] = {\n${bytes}0};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${header}")

@@ -1,0 +1,86 @@
+// Every frame of the capture. A frame is named by its index; only users see its number.
+import { Series } from './series.js';
+import { firstIndex } from './tables.js';
+
+const frameFlags = { slow: 1, stutter: 2, inStretch: 4 };
+
+/** @param {Float64Array | undefined} microseconds Negative where unknown. */
+function seriesOfMs(microseconds) {
+  const values = new Float32Array(microseconds?.length ?? 0);
+  microseconds?.forEach((us, i) => { values[i] = us < 0 ? NaN : us / 1000; });
+  return new Series(values);
+}
+
+export class Frames {
+  /** @param {PackedTable} times @param {PackedTable} busy @param {number} stride Frames in a row of `busy`. */
+  constructor(times, busy, stride) {
+    const { skipped, gap_us: gapUs, us, flags } = times.columns;
+    this.count = times.rows;
+    this.stride = stride;
+    this.ms = seriesOfMs(us);
+    this.cpu = seriesOfMs(busy.columns.cpu_us);
+    this.gpu = seriesOfMs(busy.columns.gpu_us);
+    this.flags = new Uint8Array(flags ?? 0);
+    this.starts = new Float64Array(this.count);
+    this.numbers = new Float64Array(this.count);
+    /** @type {number[]} */
+    this.stutters = [];
+    /** @type {number[]} Stutters, and the first frame of each slow stretch. */
+    this.stops = [];
+    /** @type {Interval[]} */
+    this.stretches = [];
+    for (let i = 0, number = -1, endUs = 0; i < this.count; i++) {
+      this.numbers[i] = number += skipped[i] + 1;
+      this.starts[i] = (endUs + gapUs[i]) / 1000;
+      endUs += gapUs[i] + us[i];
+      const opensStretch = this.inStretch(i) && !this.inStretch(i - 1);
+      if (this.isStutter(i)) this.stutters.push(i);
+      if (this.isStutter(i) || opensStretch) this.stops.push(i);
+      if (opensStretch) this.stretches.push(this.interval(i));
+      if (this.inStretch(i)) this.stretches[this.stretches.length - 1].end = endUs / 1000;
+    }
+  }
+
+  /** @param {number} index */
+  isSlow(index) {
+    return Boolean(this.flags[index] & frameFlags.slow);
+  }
+
+  /** @param {number} index */
+  isStutter(index) {
+    return Boolean(this.flags[index] & frameFlags.stutter);
+  }
+
+  /** @param {number} index */
+  inStretch(index) {
+    return Boolean(this.flags[index] & frameFlags.inStretch);
+  }
+
+  /** @param {number} index @returns {Interval} */
+  interval(index) {
+    return { start: this.starts[index], end: this.starts[index] + this.ms.values[index] };
+  }
+
+  /** The last frame that starts by that time, or the first. @param {number} time */
+  at(time) {
+    return Math.max(0, firstIndex(this.count, (i) => this.starts[i] > time) - 1);
+  }
+
+  /** @param {number} number @returns {number} -1 if there is none. */
+  find(number) {
+    const index = firstIndex(this.count, (i) => this.numbers[i] >= number);
+    return this.numbers[index] === number ? index : -1;
+  }
+
+  /** The indexes [first, end) of the frames that touch an interval. @param {number} from @param {number} to */
+  between(from, to) {
+    const first = this.at(from);
+    const ended = this.interval(first).end < from;
+    return [first + Number(ended), firstIndex(this.count, (i) => this.starts[i] >= to)];
+  }
+
+  /** @param {Series} series `cpu` or `gpu`. @param {number} first @param {number} end */
+  meanBusy(series, first, end) {
+    return first < end ? series.over(Math.floor(first / this.stride), Math.ceil(end / this.stride)).mean : NaN;
+  }
+}

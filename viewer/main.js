@@ -1,0 +1,107 @@
+// Puts the page together.
+import { showAbout } from './about.js';
+import { BusyChart } from './busy-chart.js';
+import { loadCapture } from './capture.js';
+import { showCosts } from './costs.js';
+import { byId, hideTooltip } from './dom.js';
+import { EventsPanel } from './events-panel.js';
+import { Focus } from './focus.js';
+import { FrameChart } from './frame-chart.js';
+import { showFramePanel } from './frame-panel.js';
+import { Histogram } from './histogram.js';
+import { listenToKeys } from './keys.js';
+import { listenToSearch } from './search.js';
+import { redrawInNewTheme } from './surface.js';
+import { Timeline } from './timeline.js';
+import { showVerdict } from './verdict.js';
+
+function listenToTheme() {
+  const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+  const { dataset } = document.documentElement;
+  systemIsDark.addEventListener('change', redrawInNewTheme);
+  byId('theme').addEventListener('click', () => {
+    dataset.theme = (dataset.theme ? dataset.theme === 'dark' : systemIsDark.matches) ? 'light' : 'dark';
+    redrawInNewTheme();
+  });
+}
+
+/** Scrolls to the selected frame, unless it is on screen already. */
+function revealFrame() {
+  const { top } = byId('frame').getBoundingClientRect();
+  const { bottom } = byId(byId('detail').hidden ? 'frame' : 'timeline-scroller').getBoundingClientRect();
+  if (top >= 0 && bottom <= innerHeight) return;
+  const chart = byId('frame-times');
+  const bothFit = !chart.hidden && bottom - chart.getBoundingClientRect().top < innerHeight - 60;
+  (bothFit ? chart : byId('frame')).scrollIntoView();
+}
+
+/** Opens the frame that the address names, and keeps the address on the selected one. @param {Focus} focus */
+function followLink(focus) {
+  const { frames, summary } = focus.capture;
+  const openLinked = async () => {
+    const index = frames.find(Number(/^#frame=(\d+)$/.exec(location.hash)?.[1]));
+    focus.showFrame(index);
+    await focus.load();
+    if (index >= 0) revealFrame();
+  };
+  focus.showFrame(summary.causes[0]?.slowdowns[0].index ?? summary.typical);
+  if (!frames.count) focus.fit();
+  // The first frame shown stays out of the address, so that a reload still opens on the verdict.
+  let linked = focus.frame;
+  const writeLink = () => {
+    linked = focus.frame;
+    history.replaceState(null, '', `#frame=${frames.numbers[linked]}`);
+  };
+  focus.listeners.push(() => focus.frame !== linked && writeLink());
+  addEventListener('hashchange', openLinked);
+  return { writeLink, opened: openLinked() };
+}
+
+async function showReport() {
+  const capture = await loadCapture();
+  const { frames, summary } = capture;
+  const focus = new Focus(capture);
+  const open = async (/** @type {number} */ index) => {
+    if (index < 0) return;
+    focus.showFrame(index);
+    writeLink();
+    await focus.load();
+    hideTooltip();
+    revealFrame();
+  };
+  byId('report').hidden = false;
+  byId('frame-times').hidden = byId('charts').hidden = !frames.count;
+  byId('busy').hidden = !frames.cpu.known && !frames.gpu.known;
+  byId('cpu-key').hidden = !frames.cpu.known;
+  byId('gpu-key').hidden = !frames.gpu.known;
+  byId('detail').hidden = byId('search-controls').hidden = !summary.block_count;
+  byId('frame').hidden = !frames.count && !summary.block_count;
+
+  showVerdict(capture, open);
+  showFramePanel(focus);
+  showCosts(capture, open);
+  showAbout(capture);
+  const axes = [];
+  if (summary.block_count) {
+    axes.push(new Timeline(focus).axis);
+    new EventsPanel(focus);
+    listenToSearch(focus);
+  }
+  if (frames.count) {
+    axes.push(new FrameChart(focus, open).axis, new BusyChart(focus, open).axis);
+    new Histogram(capture, open);
+  }
+  // A GPU Trace is a few frames, and its passes are what it is taken for.
+  if (summary.explain.gpu_profile) byId('findings-title').before(byId('costs'));
+  listenToKeys(focus, axes, revealFrame);
+  listenToTheme();
+  const { writeLink, opened } = followLink(focus);
+  byId('copy-link').addEventListener('click', writeLink, { capture: true });
+  await opened;
+  byId('status').hidden = true;
+}
+
+showReport().catch((error) => {
+  byId('status').textContent = `This report cannot be shown. It needs a browser from 2023 or later. ${error}`;
+  throw error;
+});
