@@ -93,6 +93,10 @@ static bool read_table(struct fw_gt_bundle *bundle, const char *name,
 static void warn_of_rows(struct fw_gt_bundle *bundle)
 {
     const struct fw_gt_markers *markers = &bundle->markers;
+    if (!bundle->frame_count && markers->columns > 1)
+        fw_gt_warn(bundle,
+                   FW_GT_FRAMES " is empty, but the markers have %zu frames: it may be cut off.",
+                   markers->columns);
     if (markers->repeats)
         fw_gt_warn(bundle,
                    "Markers are named by frame: the first one's rows hold every frame, so the %zu "
@@ -123,8 +127,14 @@ struct fw_gt_bundle *fw_gt_bundle_open(const char *path, struct fw_error *err)
         return NULL;
     }
     warn_of_rows(bundle);
+    size_t frame_metrics = bundle->metrics.list.count;
     if (!fw_gt_regimes_open(bundle, &bundle->regimes.damage))
         fw_gt_warn(bundle, "%s", bundle->regimes.damage.message);
+    else if (bundle->metrics.list.count > frame_metrics)
+        fw_gt_warn(bundle,
+                   FW_GT_FRAME_METRICS
+                   " has only %zu of the markers' %zu metrics: it may be cut off.",
+                   frame_metrics, bundle->metrics.list.count);
     fw_gt_metrics_resolve(&bundle->metrics);
     return bundle;
 }

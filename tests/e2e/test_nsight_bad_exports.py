@@ -107,6 +107,12 @@ def test_a_query_that_does_not_need_the_cut_table_answers_and_warns(framewhy, ga
     assert "cut off" in framewhy.run("nsight", "gputrace-stalls", game).stderr
 
 
+@pytest.mark.parametrize("table, kept", [("BASE/GPUTRACE_FRAME.xls", 3), ("BASE/FRAME.xls", 0)])
+def test_a_table_that_lacks_whole_rows_gets_a_warning(framewhy, game, tmp_path, table, kept):
+    edit_lines(tmp_path / table, lambda lines: lines[:kept])
+    assert "may be cut off" in framewhy.run("nsight", "gputrace-stalls", game).stderr
+
+
 def test_a_bad_cell_is_named_with_its_line_whichever_thread_finds_it(framewhy, tmp_path):
     trace = write_large_bundle(tmp_path, 5)
 
