@@ -81,15 +81,18 @@ FW_GL_INLINE GLuint *fw_gl_bound_buffer(struct fw_gl_context *context, GLenum ta
 FW_GL_INLINE void fw_gl_note_vertex_source(const struct fw_gl_call *call, GLuint buffer)
 {
     struct fw_gl_context *context = call->context;
-    if (!buffer)
-        buffer = *fw_gl_bound_buffer(context, GL_ARRAY_BUFFER);
     fw_gl_object(context, FW_GL_BUFFER, buffer)->extra = context->bound.vertex_array.name + 1;
+}
+
+FW_GL_INLINE void fw_gl_note_vertex_pointer(const struct fw_gl_call *call)
+{
+    fw_gl_note_vertex_source(call, *fw_gl_bound_buffer(call->context, GL_ARRAY_BUFFER));
 }
 
 FW_GL_INLINE void fw_gl_note_buffer(const struct fw_gl_call *call, GLenum target, GLuint buffer)
 {
-    if (fw_gl_rebind(call, fw_gl_bound_buffer(call->context, target), buffer) && buffer &&
-        target == GL_ELEMENT_ARRAY_BUFFER)
+    if (fw_gl_rebind(call, fw_gl_bound_buffer(call->context, target), buffer) &&
+        FW_UNLIKELY(target == GL_ELEMENT_ARRAY_BUFFER))
         fw_gl_note_vertex_source(call, buffer);
 }
 
