@@ -124,10 +124,15 @@ static int longest_first(const void *left, const void *right)
     return FW_COMPARE(b->worst->slowdown.ms, a->worst->slowdown.ms);
 }
 
+/* What the program can cure comes first. */
 static int most_frames_first(const void *left, const void *right)
 {
     const struct fw_cause_group *a = left, *b = right;
-    return FW_COMPARE(b->count * b->worst->slowdown.count, a->count * a->worst->slowdown.count);
+    int order =
+        FW_COMPARE(fw_cause_is_chance(&a->worst->cause), fw_cause_is_chance(&b->worst->cause));
+    return order ? order
+                 : FW_COMPARE(b->count * b->worst->slowdown.count,
+                              a->count * a->worst->slowdown.count);
 }
 
 static void find_causes(struct fw_budget *budget)

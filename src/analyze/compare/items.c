@@ -165,21 +165,19 @@ static void add_causes(struct collection *collection, const struct fw_causes *ca
         const struct fw_cause *cause = &group->worst->cause;
         enum fw_item_kind kind =
             group->worst->slowdown.count > 1 ? FW_ITEM_STRETCH : FW_ITEM_STUTTER;
-        add(collection,
-            (struct fw_item){
-                .kind = kind,
-                .key = fw_hash_mix(fw_cause_identity(cause), kind),
-                .name = cause->name ? cause->name : fw_cause_title(cause),
-                .site = cause->site,
-                .ms = group->lost_ms / (double)run->stats.count,
-                .amount = (double)group->count,
-                .unit = "a run",
-                .detail = fw_cause_name(cause->kind),
-                .fix = cause->fix,
-                .is_nameless = !cause->name,
-                .is_chance = cause->kind == FW_CAUSE_PREEMPTED ||
-                             cause->kind == FW_CAUSE_UNEXPLAINED || cause->kind == FW_CAUSE_PRESENT,
-            });
+        add(collection, (struct fw_item){
+                            .kind = kind,
+                            .key = fw_hash_mix(fw_cause_identity(cause), kind),
+                            .name = cause->name ? cause->name : fw_cause_title(cause),
+                            .site = cause->site,
+                            .ms = group->lost_ms / (double)run->stats.count,
+                            .amount = (double)group->count,
+                            .unit = "a run",
+                            .detail = fw_cause_name(cause->kind),
+                            .fix = cause->fix,
+                            .is_nameless = !cause->name,
+                            .is_chance = fw_cause_is_chance(cause),
+                        });
     }
 }
 

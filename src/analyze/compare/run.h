@@ -99,6 +99,13 @@ static inline double fw_percentile_share(size_t point)
     return 1 - pow(10, -(double)point / 20);
 }
 
+/* Whether any run may have it once or twice, whatever the program does. */
+static inline bool fw_cause_is_chance(const struct fw_cause *cause)
+{
+    return cause->kind == FW_CAUSE_PREEMPTED || cause->kind == FW_CAUSE_UNEXPLAINED ||
+           cause->kind == FW_CAUSE_PRESENT;
+}
+
 /* Accepts NULL. */
 const char *fw_keep_text(struct fw_arena *arena, const char *text);
 

@@ -86,11 +86,13 @@ static void add_growth(fw_sentences *lines, struct fw_arena *arena,
                        const struct fw_comparison *comparison, enum fw_change_group group,
                        size_t most)
 {
+    double least_ms = 0;
     FW_EACH (change, comparison->changes[group]) {
-        bool grew = group == FW_CHANGES_OF_LIMIT || fw_change_ms(change) > 0;
+        bool grew = group == FW_CHANGES_OF_LIMIT || fw_change_ms(change) > least_ms;
         bool only_follows = change->item.follows && lines->count;
         if (grew && !only_follows && most) {
             FW_PUSH(*lines, fw_phrase_change(arena, comparison, change));
+            least_ms = fmax(least_ms, fw_change_ms(change) / 10);
             most--;
         }
     }
