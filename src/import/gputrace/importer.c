@@ -3,6 +3,7 @@
 #include "import/gputrace/reading.h"
 #include "import/process_choice.h"
 #include "os/filesystem.h"
+#include "os/path.h"
 
 static void set_fact(struct fw_capture *capture, enum fw_fact fact, const char *text)
 {
@@ -80,6 +81,17 @@ static void read_metrics(const struct fw_gt_metrics *metrics, struct fw_gpu_prof
                     metric->global.mean, metric->is_percent});
 }
 
+/* Where the settings are silent, the name of the tables' folder still tells the clock mode. */
+static void infer_clock_mode(const struct fw_gt_bundle *bundle, struct fw_capture *capture)
+{
+    struct fw_bytes folder = fw_bytes_of(fw_path_name(bundle->location.tables));
+    if (!capture->facts[FW_FACT_CLOCK_MODE])
+        set_fact(capture, FW_FACT_CLOCK_MODE,
+                 fw_bytes_is(folder, "BASE")            ? "base"
+                 : fw_bytes_is(folder, "BASE_UNLOCKED") ? "unaltered"
+                                                        : NULL);
+}
+
 static bool read_export(const char *path, const struct fw_import_options *options,
                         struct fw_capture *capture, struct fw_error *err)
 {
@@ -89,6 +101,7 @@ static bool read_export(const char *path, const struct fw_import_options *option
     if (ok) {
         read_metrics(&bundle->metrics, &capture->gpu_profile);
         fw_gt_investigate(bundle, capture);
+        infer_clock_mode(bundle, capture);
         FW_EACH (warning, bundle->warnings)
             fw_capture_add_warning(capture, "%s", *warning);
     }
