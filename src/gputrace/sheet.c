@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "base/units.h"
 #include "os/filesystem.h"
 #include "os/path.h"
 #include "text/encoding.h"
@@ -110,7 +111,7 @@ static bool read_line(struct fw_gt_cursor *cursor, struct fw_bytes *line, struct
             }
             if (end - start > FW_MAX_LINE_BYTES)
                 return fw_gt_fail_long_line(sheet, cursor->line + 1, err);
-            wanted = (size_t)(end - start) * 2 + window_bytes;
+            wanted = (size_t)fw_min_i64((end - start) * 2, FW_MAX_LINE_BYTES) + window_bytes;
         }
         window->length = 0;
         cursor->window_offset = cursor->next;

@@ -270,6 +270,8 @@ static bool refill(struct fw_json_reader *r)
 
     /* yajl scans an unfinished token again for each chunk: doubling keeps that linear. */
     size_t goal = kept + (kept > chunk_bytes ? kept : chunk_bytes);
+    if (goal > FW_MAX_STRING_BYTES + chunk_bytes)
+        goal = FW_MAX_STRING_BYTES + chunk_bytes;
     if (goal + FW_JSON_PADDING > r->capacity) {
         r->capacity = goal + lookahead_bytes * 2;
         r->buffer = fw_realloc(r->buffer, r->capacity, 1);

@@ -71,7 +71,8 @@ static bool peek_more(struct fw_table *table, bool *grew, struct fw_error *err)
                           table->row.open_quote ? ": a quote is never closed" : "");
     fw_input_skip(table->in, table->peeked - before);
     /* Doubling keeps the work on a long row linear. */
-    if (!fw_input_peek(table->in, 2 * before + 1, &table->unread, err))
+    size_t wanted = before < FW_MAX_LINE_BYTES / 2 ? 2 * before : FW_MAX_LINE_BYTES;
+    if (!fw_input_peek(table->in, wanted + 1, &table->unread, err))
         return false;
     table->peeked = table->unread.length;
     *grew = table->unread.length > before;

@@ -177,11 +177,12 @@ static enum fw_claim read_top(struct fw_saved *saved, void *self, const struct f
     if (!strpbrk(text, ".,%") || fw_words_after(text, "#"))
         return FW_CLAIM_NONE;
     fw_words_split(&saved->words, text, " \t");
+    bool known = read_row(saved, top) || read_header(saved, top);
     if (saved->tasks.count + top->screen.count > FW_MAX_THREADS) {
         fw_fail_at(saved->err, saved->path, line->number, "over %d threads", FW_MAX_THREADS);
         return FW_CLAIM_FAILED;
     }
-    return read_row(saved, top) || read_header(saved, top) ? FW_CLAIM_LINE : FW_CLAIM_NONE;
+    return known ? FW_CLAIM_LINE : FW_CLAIM_NONE;
 }
 
 static bool end_top(struct fw_saved *saved, void *self)
