@@ -76,8 +76,11 @@ static size_t home_length(const char *text, bool starts_path)
         bool exact = strncmp(text, "/home/", 6) == 0 || strncmp(text + 1, "Users", 5) == 0;
         length = starts_path || exact ? match(text + drive, parents[i]) : 0;
         bool windows = drive || text[0] == '\\' || text[1] == 'U';
-        if (length)
-            return drive + length + name_length(text + drive + length, windows);
+        if (!length)
+            continue;
+        length += drive + name_length(text + drive + length, windows);
+        /* In "src/home/menu.c", that is the file's name. */
+        return starts_path || is_separator(text[length]) ? length : 0;
     }
     return 0;
 }

@@ -115,9 +115,11 @@ def crowded_trace(path):
 
 
 @pytest.mark.parametrize("command", ["explain", "frames", "frame 4", "events", "hot", "calls",
-                                     "syncs", "passes"])
+                                     "syncs", "passes", "diff t.json", "diff other.json",
+                                     "check --max-frame-ms 50 --baseline t.json"])
 def test_default_answers_stay_under_20_kb(framewhy, tmp_path, command):
     name, *operands = command.split()
+    trace(tmp_path / "other.json", frames(120))
     output = framewhy.run(name, crowded_trace(tmp_path / "t.json"), *operands, "--json").stdout
     assert len(output.encode()) <= 20000 and json.loads(output)["schema"] == 1
 

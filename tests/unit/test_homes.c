@@ -40,6 +40,7 @@ static void what_only_looks_like_a_home_stays(void **state)
     expect("Menu/Home/Draw", NULL);
     expect("/data/annie/a.c", NULL);
     expect("assets/media/intro.ogv", NULL);
+    expect("src/home/menu.c:12", NULL);
     expect("/homework/a.c", NULL);
 }
 
