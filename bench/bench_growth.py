@@ -22,8 +22,9 @@ LEAST_SECONDS = 0.02
 def commands(shape: str, folder: Path) -> list[list[str]]:
     if shape.startswith("triage"):
         return [["triage"], ["triage", "--json"]]
-    outputs = [["export", "-o", str(folder / "out.json")]]
-    outputs.append(["check", "--min-fps", "0.001"])
+    outputs = [["export", "-o", str(folder / "out.json")], ["report", "-o", str(folder / "out.html")]]
+    if not shape.startswith("gputrace"):
+        outputs.append(["diff", str(folder / "input")])
     if shape.startswith(("log", "capframex", "gputrace")):
         return [["explain"], ["explain", "--json"], *outputs]
     return [["explain"], ["frame", "5"], ["events"], ["hot"], ["calls"], ["syncs"], ["passes"],
