@@ -25,7 +25,8 @@ export function threadTrack(thread) {
 function timedRows(table, block, make) {
   let ns = 0;
   return Array.from({ length: table.rows }, (_, row) =>
-    make(row, block.start + (ns += table.columns.step[row]) / nsPerMs));
+    make(row, block.start + (ns += table.columns.step[row]) / nsPerMs),
+  );
 }
 
 /** @param {Capture} capture @param {Block} block @param {PackedTable} spans @param {PackedTable} links */
@@ -121,7 +122,11 @@ function readUsage({ strings }, block, kinds, loads) {
   /** @type {FrameUsage[]} */
   const usage = Array.from({ length: block.count }, () => ({ kinds: [], loads: [] }));
   for (let row = 0, { frame, kind, us, waits } = kinds.columns; row < kinds.rows; row++) {
-    usage[frame[row]].kinds.push({ kind: strings[kind[row]], ms: us[row] / 1000, waits: Boolean(waits[row]) });
+    usage[frame[row]].kinds.push({
+      kind: strings[kind[row]],
+      ms: us[row] / 1000,
+      waits: Boolean(waits[row]),
+    });
   }
   for (let row = 0, { frame, thread, us } = loads.columns; row < loads.rows; row++) {
     usage[frame[row]].loads.push({ thread: thread[row], ms: us[row] / 1000 });
@@ -132,7 +137,10 @@ function readUsage({ strings }, block, kinds, loads) {
 /** @param {Capture} capture @param {Block} block @returns {Promise<BlockDetail>} */
 async function readBlock(capture, block) {
   const [spans, links, gpu, samples, slices, kinds, loads] = await Promise.all(
-    ['spans', 'links', 'gpu', 'samples', 'slices', 'kinds', 'loads'].map((name) => unpack(name, block.number)));
+    ['spans', 'links', 'gpu', 'samples', 'slices', 'kinds', 'loads'].map((name) =>
+      unpack(name, block.number),
+    ),
+  );
   return {
     block,
     events: readSpans(capture, block, spans, links).concat(readGpuWork(capture, block, gpu)),

@@ -20,10 +20,19 @@ export class BusyChart {
       hover: (event) => {
         const { first, end, ms, cpu, gpu } = this.pointAt(event.offsetX);
         const { numbers } = this.frames;
-        const title = end - first > 1 ? `Mean of frames ${numbers[first]} to ${numbers[end - 1]}` : `Frame ${numbers[first]}`;
-        showTooltip(event, first < end
-          ? [element('b', '', `${title}: ${formatMs(ms)} ms`), `CPU ${formatMs(cpu)} ms · GPU ${formatMs(gpu)} ms`]
-          : []);
+        const title =
+          end - first > 1
+            ? `Mean of frames ${numbers[first]} to ${numbers[end - 1]}`
+            : `Frame ${numbers[first]}`;
+        showTooltip(
+          event,
+          first < end
+            ? [
+                element('b', '', `${title}: ${formatMs(ms)} ms`),
+                `CPU ${formatMs(cpu)} ms · GPU ${formatMs(gpu)} ms`,
+              ]
+            : [],
+        );
       },
     });
   }
@@ -32,7 +41,9 @@ export class BusyChart {
   pointAt(x) {
     const { frames, axis } = this;
     const [first, end] = frames.between(axis.time(x), axis.time(x + pixelsPerPoint));
-    const [cpu, gpu] = [frames.cpu, frames.gpu].map((series) => frames.meanBusy(series, first, end));
+    const [cpu, gpu] = [frames.cpu, frames.gpu].map((series) =>
+      frames.meanBusy(series, first, end),
+    );
     return { x, first, end, cpu, gpu, ms: frames.ms.over(first, end).mean };
   }
 
@@ -40,11 +51,20 @@ export class BusyChart {
     const { surface, axis } = this;
     const { context } = surface;
     axis.measure();
-    const points = Array.from({ length: axis.width / pixelsPerPoint }, (_, i) => this.pointAt(axis.left + i * pixelsPerPoint));
-    const heights = points.map(({ ms, gpu }) => Math.max(ms, gpu || 0)).filter((ms) => ms > 0).sort((a, b) => a - b);
-    const y = paintMsScale(surface, Math.min(1.1 * heights[heights.length - 1], 3 * heights[heights.length >> 1]) || 1);
+    const points = Array.from({ length: axis.width / pixelsPerPoint }, (_, i) =>
+      this.pointAt(axis.left + i * pixelsPerPoint),
+    );
+    const heights = points
+      .map(({ ms, gpu }) => Math.max(ms, gpu || 0))
+      .filter((ms) => ms > 0)
+      .sort((a, b) => a - b);
+    const y = paintMsScale(
+      surface,
+      Math.min(1.1 * heights[heights.length - 1], 3 * heights[heights.length >> 1]) || 1,
+    );
     axis.paintTicks(y(0) + 10);
-    for (const { x, ms } of points) surface.box('frame-wash', x, y(ms), pixelsPerPoint, y(0) - y(ms));
+    for (const { x, ms } of points)
+      surface.box('frame-wash', x, y(ms), pixelsPerPoint, y(0) - y(ms));
     context.lineWidth = 1.5;
     context.lineJoin = 'round';
     for (const name of /** @type {const} */ (['gpu', 'cpu'])) {

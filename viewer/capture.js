@@ -15,6 +15,10 @@ export class Capture {
     this.threads = threads;
     this.stacks = stacks.columns;
     this.slowdowns = summary.causes.flatMap((cause) => cause.slowdowns);
+    /** Where each diagnosed stutter or slow stretch starts, in order. */
+    this.stops = [...new Set(this.slowdowns.map(({ index }) => index))].sort((a, b) => a - b);
+    this.undiagnosed =
+      this.stats.stutters - this.slowdowns.filter(({ count }) => count === 1).length;
     /** @type {Interval} */
     this.extent = frames.count
       ? { start: frames.starts[0], end: frames.interval(frames.count - 1).end }
@@ -23,8 +27,10 @@ export class Capture {
 
   /** Its own cause, or else that of its stretch. @param {number} index */
   causeOf(index) {
-    return this.slowdowns.find((one) => one.index === index && one.count === 1) ??
-      this.slowdowns.find((one) => one.index <= index && index < one.index + one.count);
+    return (
+      this.slowdowns.find((one) => one.index === index && one.count === 1) ??
+      this.slowdowns.find((one) => one.index <= index && index < one.index + one.count)
+    );
   }
 
   /** The block with that frame's events, if the page holds them. @param {number} index */
@@ -79,6 +85,10 @@ export class Capture {
 export async function loadCapture() {
   /** @type {Summary} */
   const summary = readJson('summary');
-  const [times, busy, stacks] = await Promise.all([unpack('frames'), unpack('busy'), unpack('stacks')]);
+  const [times, busy, stacks] = await Promise.all([
+    unpack('frames'),
+    unpack('busy'),
+    unpack('stacks'),
+  ]);
   return new Capture(summary, new Frames(times, busy, summary.busy_stride), stacks);
 }

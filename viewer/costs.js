@@ -13,7 +13,12 @@ const firstCostRows = 12;
  * @returns {Column<Item>}
  */
 function numberColumn(title, value, format = formatMs) {
-  return { title, numeric: true, key: (item) => value(item) ?? -1, cell: (item) => format(value(item)) };
+  return {
+    title,
+    numeric: true,
+    key: (item) => value(item) ?? -1,
+    cell: (item) => format(value(item)),
+  };
 }
 
 /** @param {number | null} share */
@@ -23,8 +28,22 @@ function shareCell(share) {
 
 /** @param {string} id @param {string} title @param {string} note @param {number | undefined} omitted @param {Node} table */
 function addCosts(id, title, note, omitted, table) {
-  const card = element('div', 'card', element('div', 'heading', element('h2', '', title),
-    element('span', 'faint', note, Boolean(omitted) && ` ${formatCount(omitted ?? 0)} more are left out.`)), table);
+  const card = element(
+    'div',
+    'card',
+    element(
+      'div',
+      'heading',
+      element('h2', '', title),
+      element(
+        'span',
+        'faint',
+        note,
+        Boolean(omitted) && ` ${formatCount(omitted ?? 0)} more are left out.`,
+      ),
+    ),
+    table,
+  );
   card.id = id;
   byId('costs').append(card);
 }
@@ -33,8 +52,13 @@ function addCosts(id, title, note, omitted, table) {
 function limiterCell(limiter, withAdvice) {
   if (!limiter?.name) return '';
   const load = `${limiter.name} ${formatShare((limiter.avg_pct ?? NaN) / 100)}`;
-  const cell = element('div', '', limiter.limits ? element('b', '', load) : `latency (busiest: ${load})`,
-    withAdvice && limiter.detail && element('p', 'faint', limiter.detail), withAdvice && fixLine(limiter.fix));
+  const cell = element(
+    'div',
+    '',
+    limiter.limits ? element('b', '', load) : `latency (busiest: ${load})`,
+    withAdvice && limiter.detail && element('p', 'faint', limiter.detail),
+    withAdvice && fixLine(limiter.fix),
+  );
   cell.title = [limiter.detail, limiter.fix].filter(Boolean).join('\n');
   return cell;
 }
@@ -50,60 +74,114 @@ function showPasses({ summary: { tables, explain }, frames }) {
   const top = new Set(explain.gpu_profile?.top_passes.map((pass) => pass.path));
   /** @type {(parent: number, depth: number) => {index: number, depth: number}[]} */
   const below = (parent, depth) =>
-    children[parent + 1].flatMap((index) => [{ index, depth }, ...(open.has(index) ? below(index, depth + 1) : [])]);
+    children[parent + 1].flatMap((index) => [
+      { index, depth },
+      ...(open.has(index) ? below(index, depth + 1) : []),
+    ]);
 
   /** @type {Column<{index: number, depth: number}>[]} */
-  const columns = [{
-    title: 'Pass',
-    cell: ({ index, depth }) => {
-      const fold = button('fold', open.has(index) ? '▾' : '▸', () => {
-        if (!open.delete(index)) open.add(index);
-        table.items = below(-1, 0);
-        table.render();
-      });
-      fold.ariaExpanded = String(open.has(index));
-      fold.disabled = !children[index + 1].length;
-      const cell = element('span', 'name', fold, element('span', 'code', tree[index].name));
-      cell.style.paddingLeft = `${16 * Math.min(depth, 20)}px`;
-      cell.title = passes[index].path;
-      return cell;
+  const columns = [
+    {
+      title: 'Pass',
+      cell: ({ index, depth }) => {
+        const fold = button('fold', open.has(index) ? '▾' : '▸', () => {
+          if (!open.delete(index)) open.add(index);
+          table.items = below(-1, 0);
+          table.render();
+        });
+        fold.ariaExpanded = String(open.has(index));
+        fold.disabled = !children[index + 1].length;
+        const cell = element('span', 'name', fold, element('span', 'code', tree[index].name));
+        cell.style.paddingLeft = `${16 * Math.min(depth, 20)}px`;
+        cell.title = passes[index].path;
+        return cell;
+      },
     },
-  },
-  { title: frames.count ? 'ms a frame' : 'Total ms', numeric: true, cell: ({ index }) => formatMs(passes[index].ms_per_frame ?? passes[index].total_ms) },
-  { title: 'Share', numeric: true, cell: ({ index }) => shareCell(passes[index].share) },
-  { title: 'Longest ms', numeric: true, cell: ({ index }) => formatMs(passes[index].max_ms) }];
+    {
+      title: frames.count ? 'ms a frame' : 'Total ms',
+      numeric: true,
+      cell: ({ index }) => formatMs(passes[index].ms_per_frame ?? passes[index].total_ms),
+    },
+    { title: 'Share', numeric: true, cell: ({ index }) => shareCell(passes[index].share) },
+    { title: 'Longest ms', numeric: true, cell: ({ index }) => formatMs(passes[index].max_ms) },
+  ];
   if (passes.some((pass) => pass.limiter)) {
-    columns.push({ title: 'Limited by', cell: ({ index }) => limiterCell(passes[index].limiter, top.has(passes[index].path)) });
+    columns.push({
+      title: 'Limited by',
+      cell: ({ index }) => limiterCell(passes[index].limiter, top.has(passes[index].path)),
+    });
   }
-  const table = new SortedTable(columns, { rows: 40 });
-  addCosts('passes', 'GPU passes', 'Shares are of the time that the GPU is busy.', tables.omitted.passes, table.show(below(-1, 0)));
+  const table = new SortedTable(columns, { rows: explain.gpu_profile ? 40 : firstCostRows });
+  addCosts(
+    'passes',
+    'GPU passes',
+    'Shares are of the time that the GPU is busy.',
+    tables.omitted.passes,
+    table.show(below(-1, 0)),
+  );
 }
 
 /** @param {UnitLoad[]} units */
 function showUnits(units) {
   /** @type {Column<UnitLoad>[]} */
-  const columns = [{ title: 'Unit', cell: (unit) => unit.name }, { title: 'Load', numeric: true, cell: (unit) => shareCell(unit.avg_pct / 100) }];
-  addCosts('units', 'GPU units', 'Of peak throughput, over whole frames.', 0, new SortedTable(columns, { rows: firstCostRows }).show(units));
+  const columns = [
+    { title: 'Unit', cell: (unit) => unit.name },
+    { title: 'Load', numeric: true, cell: (unit) => shareCell(unit.avg_pct / 100) },
+  ];
+  addCosts(
+    'units',
+    'GPU units',
+    'Of peak throughput, over whole frames.',
+    0,
+    new SortedTable(columns, { rows: firstCostRows }).show(units),
+  );
 }
 
 /** @param {Capture} capture @param {(index: number) => void} open */
 function showSyncs({ summary: { explain }, frames }, open) {
   /** @type {Column<Sync>[]} */
   const columns = [
-    { title: 'Wait', key: (sync) => sync.call, cell: (sync) => element('div', '', element('b', 'code', sync.call), siteLine(sync.function, sync.location)) },
-    { title: 'Waits for', cell: (sync) => siteLine(sync.waits_for, sync.waits_for_location) ?? '–' },
-    numberColumn(frames.count ? 'ms a frame' : 'Total ms', (sync) => sync.ms_per_frame ?? sync.total_ms),
+    {
+      title: 'Wait',
+      key: (sync) => sync.call,
+      cell: (sync) =>
+        element('div', '', element('b', 'code', sync.call), siteLine(sync.function, sync.location)),
+    },
+    {
+      title: 'Waits for',
+      cell: (sync) => siteLine(sync.waits_for, sync.waits_for_location) ?? '–',
+    },
+    numberColumn(
+      frames.count ? 'ms a frame' : 'Total ms',
+      (sync) => sync.ms_per_frame ?? sync.total_ms,
+    ),
     {
       ...numberColumn('Longest ms', (/** @type {Sync} */ sync) => sync.max_ms),
-      cell: ({ max_ms: ms, max_frame: frame }) => (frame === null ? formatMs(ms) : button('chip', formatMs(ms), () => open(frames.find(frame)))),
+      cell: ({ max_ms: ms, max_frame: frame }) =>
+        frame === null
+          ? formatMs(ms)
+          : button('chip', formatMs(ms), () => open(frames.find(frame))),
     },
     {
       title: 'Verdict',
-      cell: ({ verdict, reason, fix }) => element('div', 'prose',
-        element('span', verdict === 'harmful' ? 'badge high' : 'badge', verdict ?? 'unknown'), ' ', reason, fixLine(fix)),
+      cell: ({ verdict, reason, fix }) =>
+        element(
+          'div',
+          'prose',
+          element('span', verdict === 'harmful' ? 'badge high' : 'badge', verdict ?? 'unknown'),
+          ' ',
+          reason,
+          fixLine(fix),
+        ),
     },
   ];
-  addCosts('syncs', 'Syncs', 'Where the CPU waits for the GPU.', explain.omitted.syncs, new SortedTable(columns, { rows: firstCostRows }).show(explain.syncs));
+  addCosts(
+    'syncs',
+    'Syncs',
+    'Where the CPU waits for the GPU.',
+    explain.omitted.syncs,
+    new SortedTable(columns, { rows: firstCostRows }).show(explain.syncs),
+  );
 }
 
 /** @param {Group[]} groups */
@@ -114,7 +192,13 @@ function showGroups(groups) {
     numberColumn('ms a frame', (group) => group.ms_per_frame),
     { title: 'Share', numeric: true, cell: (group) => shareCell(group.share) },
   ];
-  addCosts('groups', 'A steady frame', 'Loading frames are left out.', 0, new SortedTable(columns, { rows: firstCostRows }).show(groups));
+  addCosts(
+    'groups',
+    'A steady frame',
+    'Loading frames are left out.',
+    0,
+    new SortedTable(columns, { rows: firstCostRows }).show(groups),
+  );
 }
 
 /** @param {Capture} capture */
@@ -124,25 +208,53 @@ function showCalls({ summary: { tables }, frames }) {
   const columns = [
     { title: 'Call', key: (call) => call.name, cell: (call) => element('span', 'code', call.name) },
     { title: 'Kind', key: (call) => call.kind, cell: (call) => call.kind },
-    numberColumn(frames.count ? 'A frame' : 'Count', (call) => call.per_frame ?? call.count, formatCount),
-    { ...numberColumn(frames.count ? 'ms a frame' : 'Total ms', ms), cell: (call) => `${call.sampled && ms(call) !== null ? '~' : ''}${formatMs(ms(call))}` },
+    numberColumn(
+      frames.count ? 'A frame' : 'Count',
+      (call) => call.per_frame ?? call.count,
+      formatCount,
+    ),
+    {
+      ...numberColumn(frames.count ? 'ms a frame' : 'Total ms', ms),
+      cell: (call) => `${call.sampled && ms(call) !== null ? '~' : ''}${formatMs(ms(call))}`,
+    },
   ];
-  const note = [tables.frame_count < frames.count && `From ${counted(tables.frame_count, 'frame')}.`,
-    tables.calls.some((call) => call.sampled) && '~ marks a sampled time.'];
-  addCosts('calls', 'Calls', note.filter(Boolean).join(' '), tables.omitted.calls, new SortedTable(columns, { rows: firstCostRows }).show(tables.calls));
+  const note = [
+    tables.frame_count < frames.count && `From ${counted(tables.frame_count, 'frame')}.`,
+    tables.calls.some((call) => call.sampled) && '~ marks a sampled time.',
+  ];
+  addCosts(
+    'calls',
+    'Calls',
+    note.filter(Boolean).join(' '),
+    tables.omitted.calls,
+    new SortedTable(columns, { rows: firstCostRows }).show(tables.calls),
+  );
 }
 
 /** @param {Capture} capture */
 function showFunctions({ summary: { tables }, frames }) {
   /** @type {Column<HotFunction>[]} */
   const columns = [
-    { title: tables.basis === 'zones' ? 'Zone' : 'Function', key: (hot) => hot.function ?? '', cell: (hot) => siteLine(hot.function ?? '?', hot.location) ?? '' },
+    {
+      title: tables.basis === 'zones' ? 'Zone' : 'Function',
+      key: (hot) => hot.function ?? '',
+      cell: (hot) => siteLine(hot.function ?? '?', hot.location) ?? '',
+    },
     { title: 'Thread', key: (hot) => hot.thread ?? '', cell: (hot) => hot.thread ?? '–' },
     numberColumn('Own ms', (hot) => hot.self_ms),
     numberColumn('Total ms', (hot) => hot.total_ms),
   ];
-  const note = tables.frame_count && tables.frame_count < frames.count ? 'From frames spread over the capture.' : '';
-  addCosts('functions', 'CPU time', note, tables.omitted.functions, new SortedTable(columns, { rows: firstCostRows }).show(tables.functions));
+  const note =
+    tables.frame_count && tables.frame_count < frames.count
+      ? 'From frames spread over the capture.'
+      : '';
+  addCosts(
+    'functions',
+    'CPU time',
+    note,
+    tables.omitted.functions,
+    new SortedTable(columns, { rows: firstCostRows }).show(tables.functions),
+  );
 }
 
 /** @param {Capture} capture @param {(index: number) => void} open */

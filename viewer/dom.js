@@ -17,7 +17,9 @@ export function element(tag, className, ...children) {
 
 /** @param {Element} node @param {...Child} children */
 export function fill(node, ...children) {
-  node.replaceChildren(...children.filter((child) => typeof child === 'string' || child instanceof Node));
+  node.replaceChildren(
+    ...children.filter((child) => typeof child === 'string' || child instanceof Node),
+  );
 }
 
 /** @param {string} id */
@@ -62,9 +64,14 @@ export function siteLine(name, location) {
   return element('div', 'code', name, name && location && '  ', place);
 }
 
+/** A sentence, in which `backticks` mark a command. @param {string} text */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element('code', '', part) : part));
+}
+
 /** @param {string | null} fix */
 export function fixLine(fix) {
-  return fix ? element('p', 'fix', element('b', '', 'Fix '), fix) : null;
+  return fix ? element('p', 'fix', element('b', '', 'Fix '), ...prose(fix)) : null;
 }
 
 /** @param {MouseEvent} event @param {Child[]} lines None hides it. */
@@ -75,7 +82,8 @@ export function showTooltip(event, lines) {
   fill(tip, ...shown.map((line) => element('div', '', line)));
   const left = Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20);
   const below = event.clientY + 18;
-  const top = below + tip.offsetHeight > innerHeight ? event.clientY - tip.offsetHeight - 10 : below;
+  const top =
+    below + tip.offsetHeight > innerHeight ? event.clientY - tip.offsetHeight - 10 : below;
   tip.style.transform = `translate(${Math.max(0, left)}px, ${top}px)`;
 }
 

@@ -1,6 +1,5 @@
 // What the reader is looking at. The parts of the page change it, and follow it.
 import { BlockCache } from './blocks.js';
-import { isWaiting } from './categories.js';
 import { Scene, blocksToShow } from './scene.js';
 import { overlap } from './tables.js';
 import { Viewport } from './viewport.js';
@@ -16,8 +15,14 @@ export class Focus {
     this.capture = capture;
     this.cache = new BlockCache(capture);
     this.scene = new Scene(capture, []);
-    this.chartView = new Viewport(extent, Math.min(10 * stats.median_ms, extent.end - extent.start) || 1);
-    this.view = new Viewport({ start: Math.min(summary.start, extent.start), end: Math.max(summary.end, extent.end) }, 0.001);
+    this.chartView = new Viewport(
+      extent,
+      Math.min(10 * stats.median_ms, extent.end - extent.start) || 1,
+    );
+    this.view = new Viewport(
+      { start: Math.min(summary.start, extent.start), end: Math.max(summary.end, extent.end) },
+      0.001,
+    );
     /** An index, or -1. */
     this.frame = -1;
     /** @type {Slowdown | undefined} */
@@ -63,7 +68,8 @@ export class Focus {
     this.findCulprit();
     const frame = frames.interval(index);
     const { chartView } = this;
-    if (overlap(frame, chartView) <= 0) chartView.pan((frame.start - chartView.start) / chartView.length - 0.5);
+    if (overlap(frame, chartView) <= 0)
+      chartView.pan((frame.start - chartView.start) / chartView.length - 0.5);
     this.fit();
     this.changed();
   }
@@ -71,9 +77,14 @@ export class Focus {
   /** Zooms to the selected event or range; else to the frame, with a cause that began before it. */
   fit() {
     const { cause, view } = this;
-    const shown = { ...(this.event ?? this.range ?? (this.frame < 0 ? view.limits : this.selection)) };
+    const shown = {
+      ...(this.event ?? this.range ?? (this.frame < 0 ? view.limits : this.selection)),
+    };
     if (!this.event && !this.range && cause?.count === 1 && cause.end > cause.start) {
-      shown.start = Math.max(Math.min(shown.start, cause.start), shown.start - 2 * (shown.end - shown.start));
+      shown.start = Math.max(
+        Math.min(shown.start, cause.start),
+        shown.start - 2 * (shown.end - shown.start),
+      );
     }
     view.fit(shown, frameMargin);
   }
@@ -86,28 +97,36 @@ export class Focus {
 
   /** @param {TimedEvent} event */
   matches({ name, trackName }) {
-    return name.toLowerCase().includes(this.search) || trackName.toLowerCase().includes(this.search);
+    return (
+      name.toLowerCase().includes(this.search) || trackName.toLowerCase().includes(this.search)
+    );
   }
 
   /** Whether the frame waits when that thread does. @param {number} thread */
   holdsUpFrame(thread) {
     const presenter = this.capture.summary.frame_thread;
-    return thread === presenter || thread === this.cause?.thread ||
-      Boolean(this.cause?.chain.some((wait) => wait.thread === thread));
+    return (
+      thread === presenter ||
+      thread === this.cause?.thread ||
+      Boolean(this.cause?.chain.some((wait) => wait.thread === thread))
+    );
   }
 
   /** A worker's wait for its next job, as far as can be told. @param {TimedEvent} event */
   isIdle({ category, thread }) {
-    return isWaiting(category) && category !== 'gpu-wait' && !this.holdsUpFrame(thread);
+    return category === 'wait' && !this.holdsUpFrame(thread);
   }
 
   findCulprit() {
-    this.culprit = this.cause && this.scene.culpritOf(this.cause, this.capture.frames.interval(this.frame));
+    this.culprit =
+      this.cause && this.scene.culpritOf(this.cause, this.capture.frames.interval(this.frame));
   }
 
   /** Resolves once the scene holds what is in view, and the selected frame. */
   load() {
-    this.loading ??= this.loadUntilSettled().finally(() => { this.loading = undefined; });
+    this.loading ??= this.loadUntilSettled().finally(() => {
+      this.loading = undefined;
+    });
     return this.loading;
   }
 
@@ -119,9 +138,16 @@ export class Focus {
       const wanted = blocksToShow(capture.summary.blocks, view, (view.start + view.end) / 2);
       const own = this.frame < 0 ? undefined : capture.blockOf(this.frame);
       if (own && !wanted.includes(own)) wanted.push(own);
-      if (wanted.every((block) => this.scene.blocks.includes(block)) && this.scene.blocks.length <= 2 * wanted.length + 2) return;
+      if (
+        wanted.every((block) => this.scene.blocks.includes(block)) &&
+        this.scene.blocks.length <= 2 * wanted.length + 2
+      )
+        return;
       wanted.sort((a, b) => a.number - b.number);
-      this.scene = new Scene(capture, await Promise.all(wanted.map((block) => this.cache.load(block))));
+      this.scene = new Scene(
+        capture,
+        await Promise.all(wanted.map((block) => this.cache.load(block))),
+      );
       this.findCulprit();
       this.changed();
     }

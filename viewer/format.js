@@ -8,18 +8,24 @@ function ifKnown(value, format) {
 /** @param {number | null} count */
 export function formatCount(count) {
   return ifKnown(count, (known) =>
-    known.toLocaleString('en-US', { maximumFractionDigits: known < 0.1 ? 3 : known < 100 ? 1 : 0 }));
+    known.toLocaleString('en-US', { maximumFractionDigits: known < 0.1 ? 3 : known < 100 ? 1 : 0 }),
+  );
 }
 
 /** @param {number | null | undefined} ms */
 export function formatMs(ms) {
   return ifKnown(ms, (known) =>
-    known >= 1000 ? formatCount(known) : known.toFixed(known >= 1 || !known ? 1 : known >= 0.1 ? 2 : 3));
+    known >= 1000
+      ? formatCount(known)
+      : known.toFixed(known >= 1 || !known ? 1 : known >= 0.1 ? 2 : 3),
+  );
 }
 
 /** @param {number | null} share */
 export function formatShare(share) {
-  return ifKnown(share, (known) => (known && known < 0.005 ? '<1%' : `${Math.round(100 * known)}%`));
+  return ifKnown(share, (known) =>
+    known && known < 0.005 ? '<1%' : `${Math.round(100 * known)}%`,
+  );
 }
 
 /** With the unit that suits it. @param {number} ms */

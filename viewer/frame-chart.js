@@ -1,6 +1,6 @@
 // Every frame's time, with the target line and the slow and stutter frames marked.
 import { element, showTooltip } from './dom.js';
-import { capitalised, formatMoment, formatMs } from './format.js';
+import { capitalised, formatDuration, formatMoment, formatMs } from './format.js';
 import { Surface, colour, tickStep, ticks } from './surface.js';
 import { best, firstIndex, overlap } from './tables.js';
 import { TimeAxis } from './viewport.js';
@@ -19,7 +19,7 @@ export function paintMsScale(surface, topMs) {
   const { left, top, bottom } = chartMargins;
   const height = surface.height - top - bottom;
   const y = (/** @type {number} */ ms) => top + height * (1 - Math.min(1, ms / topMs));
-  for (const ms of ticks(0, topMs, tickStep(topMs, height / 30))) {
+  for (const ms of ticks(0, topMs, tickStep(topMs, height / 20))) {
     surface.box('grid', left, Math.round(y(ms)), surface.width - left, 1);
     surface.text('faint', `${Number(ms.toPrecision(6))} ms`, left - 6, y(ms), 'right');
   }
@@ -34,8 +34,15 @@ export function frameTooltip(capture, index) {
     .map(([name, series]) => ({ name, ms: frames.meanBusy(series, index, index + 1) }))
     .filter(({ ms }) => ms >= 0);
   return [
-    element('b', '', `${capitalised(unit)} ${frames.numbers[index]}: ${formatMs(frames.ms.values[index])} ms`),
-    [`at ${formatMoment(frames.starts[index], 10)}`, ...busy.map(({ name, ms }) => `${name} ${formatMs(ms)} ms`)].join(' · '),
+    element(
+      'b',
+      '',
+      `${capitalised(unit)} ${frames.numbers[index]}: ${formatMs(frames.ms.values[index])} ms`,
+    ),
+    [
+      `at ${formatMoment(frames.starts[index], 10)}`,
+      ...busy.map(({ name, ms }) => `${name} ${formatMs(ms)} ms`),
+    ].join(' · '),
     frames.isStutter(index) && !cause && 'Stutter',
     cause && `${cause.count > 1 ? 'Slow stretch' : 'Stutter'}: ${cause.title}`,
     cause && element('span', 'code', cause.function ?? cause.name),
@@ -69,25 +76,34 @@ export class FrameChart {
     const [first, end] = frames.between(axis.time(x - snapPixels), axis.time(x + snapPixels));
     const near = end - first > 3 ? this.stuttersIn(first, end) : [];
     const [from, to] = frames.between(axis.time(x - 0.5), axis.time(x + 0.5));
-    return best(near, (index) => frames.ms.values[index]) ??
-      (from < to ? frames.ms.over(from, to).peak : frames.at(axis.time(x)));
+    return (
+      best(near, (index) => frames.ms.values[index]) ??
+      (from < to ? frames.ms.over(from, to).peak : frames.at(axis.time(x)))
+    );
   }
 
   /** @param {number} first @param {number} end */
   stuttersIn(first, end) {
     const { stutters } = this.capture.frames;
-    const place = (/** @type {number} */ index) => firstIndex(stutters.length, (i) => stutters[i] >= index);
+    const place = (/** @type {number} */ index) =>
+      firstIndex(stutters.length, (i) => stutters[i] >= index);
     return stutters.slice(place(first), place(end));
   }
 
   paint() {
-    const { surface, axis, capture: { frames, stats } } = this;
+    const {
+      surface,
+      axis,
+      capture: { frames, stats },
+    } = this;
     axis.measure();
     const [first, end] = frames.between(axis.view.start, axis.view.end);
     const { mean, peak } = frames.ms.over(first, end);
     // One loading screen must not flatten all the other frames.
-    const highestMs = Math.min(frames.ms.values[peak], Math.max(10 * mean, 6 * stats.target_ms)) || 0;
-    const y = paintMsScale(surface, 1.04 * Math.max(highestMs, Math.min(1.2 * stats.target_ms, 1e9)));
+    const highestMs =
+      Math.min(frames.ms.values[peak], Math.max(10 * mean, 6 * stats.target_ms)) || 0;
+    const topMs = 1.04 * Math.max(highestMs, 1.2 * stats.target_ms);
+    const y = paintMsScale(surface, topMs);
     const floor = y(0);
     axis.paintTicks(floor + 10);
     surface.within([axis.left, 0, axis.width, floor], () => {
@@ -98,8 +114,10 @@ export class FrameChart {
       if (end - first < axis.width / 3) this.paintBars(first, end, y);
       else this.paintColumns(y);
       this.paintStutters(first, end, y);
+      if (frames.ms.values[peak] > topMs) this.paintPeak(peak);
       this.paintTarget(y(stats.target_ms));
-      if (this.focus.frame >= 0) surface.box('accent', this.middleX(this.focus.frame) - 5, 0, 10, 3);
+      if (this.focus.frame >= 0)
+        surface.box('accent', this.middleX(this.focus.frame) - 5, 0, 10, 3);
     });
   }
 
@@ -123,7 +141,13 @@ export class FrameChart {
       const frame = capture.frames.interval(index);
       const left = Math.round(axis.x(frame.start));
       const top = y(frame.end - frame.start);
-      this.surface.box(frameColour(capture, index), left, top, Math.max(1, Math.round(axis.x(frame.end)) - left - 1), y(0) - top);
+      this.surface.box(
+        frameColour(capture, index),
+        left,
+        top,
+        Math.max(1, Math.round(axis.x(frame.end)) - left - 1),
+        y(0) - top,
+      );
     }
   }
 
@@ -139,7 +163,14 @@ export class FrameChart {
       surface.context.globalAlpha = crowded ? 0.6 : 1;
       surface.box(frameColour(capture, peak), x, top, 1, y(0) - top);
       surface.context.globalAlpha = 1;
-      if (crowded) surface.box(mean > capture.stats.target_ms ? 'slow' : 'frame', x, y(mean), 1, y(0) - y(mean));
+      if (crowded)
+        surface.box(
+          mean > capture.stats.target_ms ? 'slow' : 'frame',
+          x,
+          y(mean),
+          1,
+          y(0) - y(mean),
+        );
     }
   }
 
@@ -162,6 +193,14 @@ export class FrameChart {
       context.lineTo(x + 4.5, tip - 7);
     }
     context.fill();
+  }
+
+  /** Names the height of the longest frame, which is off the scale. @param {number} index */
+  paintPeak(index) {
+    const x = this.middleX(index);
+    const side = x > this.surface.width - 90 ? -1 : 1;
+    const label = formatDuration(this.capture.frames.ms.values[index]);
+    this.surface.text('text', label, x + 9 * side, 9, side < 0 ? 'right' : 'left');
   }
 
   /** @param {number} y */

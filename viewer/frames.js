@@ -7,7 +7,9 @@ const frameFlags = { slow: 1, stutter: 2, inStretch: 4 };
 /** @param {Float64Array | undefined} microseconds Negative where unknown. */
 function seriesOfMs(microseconds) {
   const values = new Float32Array(microseconds?.length ?? 0);
-  microseconds?.forEach((us, i) => { values[i] = us < 0 ? NaN : us / 1000; });
+  microseconds?.forEach((us, i) => {
+    values[i] = us < 0 ? NaN : us / 1000;
+  });
   return new Series(values);
 }
 
@@ -25,8 +27,6 @@ export class Frames {
     this.numbers = new Float64Array(this.count);
     /** @type {number[]} */
     this.stutters = [];
-    /** @type {number[]} Stutters, and the first frame of each slow stretch. */
-    this.stops = [];
     /** @type {Interval[]} */
     this.stretches = [];
     for (let i = 0, number = -1, endUs = 0; i < this.count; i++) {
@@ -35,7 +35,6 @@ export class Frames {
       endUs += gapUs[i] + us[i];
       const opensStretch = this.inStretch(i) && !this.inStretch(i - 1);
       if (this.isStutter(i)) this.stutters.push(i);
-      if (this.isStutter(i) || opensStretch) this.stops.push(i);
       if (opensStretch) this.stretches.push(this.interval(i));
       if (this.inStretch(i)) this.stretches[this.stretches.length - 1].end = endUs / 1000;
     }
@@ -81,6 +80,8 @@ export class Frames {
 
   /** @param {Series} series `cpu` or `gpu`. @param {number} first @param {number} end */
   meanBusy(series, first, end) {
-    return first < end ? series.over(Math.floor(first / this.stride), Math.ceil(end / this.stride)).mean : NaN;
+    return first < end
+      ? series.over(Math.floor(first / this.stride), Math.ceil(end / this.stride)).mean
+      : NaN;
   }
 }

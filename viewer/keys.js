@@ -45,12 +45,13 @@ export function listenToKeys(focus, axes, reveal) {
     const axis = axes.find(({ pointer }) => pointer !== null) ?? axes[0];
     if (axis) keyMoves[code](axis, seconds);
   };
-  const keepMoving = (/** @type {number} */ lastMs) => requestAnimationFrame(() => {
-    const nowMs = performance.now();
-    for (const code of held) move(code, Math.min(0.05, (nowMs - lastMs) / 1000));
-    moving = held.size > 0;
-    if (moving) keepMoving(nowMs);
-  });
+  const keepMoving = (/** @type {number} */ lastMs) =>
+    requestAnimationFrame(() => {
+      const nowMs = performance.now();
+      for (const code of held) move(code, Math.min(0.05, (nowMs - lastMs) / 1000));
+      moving = held.size > 0;
+      if (moving) keepMoving(nowMs);
+    });
 
   addEventListener('keydown', (event) => {
     const typing = event.target instanceof HTMLInputElement && event.target.type !== 'checkbox';

@@ -20,7 +20,9 @@ function listenToTheme() {
   const { dataset } = document.documentElement;
   systemIsDark.addEventListener('change', redrawInNewTheme);
   byId('theme').addEventListener('click', () => {
-    dataset.theme = (dataset.theme ? dataset.theme === 'dark' : systemIsDark.matches) ? 'light' : 'dark';
+    dataset.theme = (dataset.theme ? dataset.theme === 'dark' : systemIsDark.matches)
+      ? 'light'
+      : 'dark';
     redrawInNewTheme();
   });
 }
@@ -28,7 +30,9 @@ function listenToTheme() {
 /** Scrolls to the selected frame, unless it is on screen already. */
 function revealFrame() {
   const { top } = byId('frame').getBoundingClientRect();
-  const { bottom } = byId(byId('detail').hidden ? 'frame' : 'timeline-scroller').getBoundingClientRect();
+  const { bottom } = byId(
+    byId('detail').hidden ? 'frame' : 'timeline-scroller',
+  ).getBoundingClientRect();
   if (top >= 0 && bottom <= innerHeight) return;
   const chart = byId('frame-times');
   const bothFit = !chart.hidden && bottom - chart.getBoundingClientRect().top < innerHeight - 60;
@@ -102,6 +106,7 @@ async function showReport() {
 }
 
 showReport().catch((error) => {
-  byId('status').textContent = `This report cannot be shown. It needs a browser from 2023 or later. ${error}`;
+  byId('status').textContent =
+    `This report cannot be shown. It needs a browser from 2023 or later. ${error}`;
   throw error;
 });

@@ -4,7 +4,15 @@ import { formatMs } from './format.js';
 /** @import { Focus } from './focus.js' */
 
 /** In pixels. The head holds the ruler, the frames and the time by kind, and never scrolls. */
-export const timelineSizes = { labels: 190, lane: 18, state: 5, padding: 5, ruler: 20, frames: 24, kinds: 26 };
+export const timelineSizes = {
+  labels: 190,
+  lane: 18,
+  state: 5,
+  padding: 5,
+  ruler: 20,
+  frames: 24,
+  kinds: 26,
+};
 const usualLanes = 3;
 const lanesOfKeyTracks = 8;
 const mostLanes = 64;
@@ -37,23 +45,44 @@ function noteOn(focus, track) {
     load !== loads[0] && track.thread === summary.frame_thread && 'ends frames',
     role !== 'program' && role,
     load && `${formatMs(load.ms)} ms busy`,
-  ].filter(Boolean).join(' · ');
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** @param {Focus} focus @param {Map<string, boolean>} unfolded The reader's own choices. @returns {Row[]} */
 export function layOutRows(focus, unfolded) {
   const { lane, state, padding } = timelineSizes;
-  const ranked = [...focus.scene.tracks.values()].map((track) => ({ track, rank: rankOf(focus, track) }))
-    .sort((a, b) => a.rank - b.rank || a.track.name.localeCompare(b.track.name, 'en', { numeric: true }));
+  const ranked = [...focus.scene.tracks.values()]
+    .filter((track) => track.lanes.length || track.samples.length || rankOf(focus, track) < 5)
+    .map((track) => ({ track, rank: rankOf(focus, track) }))
+    .sort(
+      (a, b) =>
+        a.rank - b.rank || a.track.name.localeCompare(b.track.name, 'en', { numeric: true }),
+    );
   let top = 0;
   return ranked.map(({ track, rank }) => {
-    const marked = [focus.culprit, focus.event].map((event) => (event?.track === track.key ? event.lane + 1 : 0));
+    const marked = [focus.culprit, focus.event].map((event) =>
+      event?.track === track.key ? event.lane + 1 : 0,
+    );
     const chosen = unfolded.get(track.key);
-    const wanted = chosen === undefined ? Math.max(rank <= 3 ? lanesOfKeyTracks : usualLanes, ...marked) : chosen ? mostLanes : 1;
+    const wanted =
+      chosen === undefined
+        ? Math.max(rank <= 3 || ranked.length <= 4 ? lanesOfKeyTracks : usualLanes, ...marked)
+        : chosen
+          ? mostLanes
+          : 1;
     const lanes = Math.min(track.lanes.length, wanted, mostLanes);
     const note = noteOn(focus, track);
-    const content = (lanes + Number(track.samples.length > 0)) * lane + (track.slices.length ? state : 0);
-    const row = { track, top, lanes, note, height: Math.max(content, note ? 28 : lane) + 2 * padding };
+    const content =
+      (lanes + Number(track.samples.length > 0)) * lane + (track.slices.length ? state : 0);
+    const row = {
+      track,
+      top,
+      lanes,
+      note,
+      height: Math.max(content, note ? 28 : lane) + 2 * padding,
+    };
     top += row.height;
     return row;
   });
@@ -62,7 +91,11 @@ export function layOutRows(focus, unfolded) {
 /** The top of a lane, within its row. Samples, whose lane is -1, lie below the rest. @param {Row} row @param {number} lane */
 export function laneTop({ track, lanes }, lane) {
   const line = lane < 0 ? lanes : Math.max(0, Math.min(lane, lanes - 1));
-  return timelineSizes.padding + (track.slices.length ? timelineSizes.state : 0) + line * timelineSizes.lane;
+  return (
+    timelineSizes.padding +
+    (track.slices.length ? timelineSizes.state : 0) +
+    line * timelineSizes.lane
+  );
 }
 
 /** @param {Row} row @returns {[number, TimedEvent[]][]} */

@@ -8,18 +8,24 @@ import { best, firstIndex, overlap } from './tables.js';
 export const sameMs = 5e-7;
 const mostSceneEvents = 100000;
 const mostSceneBlocks = 64;
+const loneSampleMs = 2;
 
 /**
  * The blocks nearest the middle of an interval that are worth drawing together, in order.
  * @param {Block[]} blocks @param {Interval} interval @param {number} middle
  */
 export function blocksToShow(blocks, interval, middle) {
-  const distance = (/** @type {Block} */ block) => Math.max(block.start - middle, middle - block.end, 0);
-  const near = blocks.filter((block) => overlap(block, interval) >= 0).sort((a, b) => distance(a) - distance(b));
+  const distance = (/** @type {Block} */ block) =>
+    Math.max(block.start - middle, middle - block.end, 0);
+  const near = blocks
+    .filter((block) => overlap(block, interval) >= 0)
+    .sort((a, b) => distance(a) - distance(b));
   let events = 0;
   // Without frames, blocks are small and many.
   return near
-    .filter((block, i) => (events += block.events) <= mostSceneEvents ? i < mostSceneBlocks || !block.count : i < 2)
+    .filter((block, i) =>
+      (events += block.events) <= mostSceneEvents ? i < mostSceneBlocks || !block.count : i < 2,
+    )
     .sort((a, b) => a.number - b.number);
 }
 
@@ -29,8 +35,10 @@ export function blocksToShow(blocks, interval, middle) {
  * @param {Item[]} lane @param {Interval} interval
  */
 export function touching(lane, { start, end }) {
-  return lane.slice(firstIndex(lane.length, (i) => lane[i].end >= start),
-    firstIndex(lane.length, (i) => lane[i].start > end));
+  return lane.slice(
+    firstIndex(lane.length, (i) => lane[i].end >= start),
+    firstIndex(lane.length, (i) => lane[i].start > end),
+  );
 }
 
 /** @param {TimedEvent[]} events Those of one track. */
@@ -53,10 +61,16 @@ function addSample(runs, sample) {
   const last = runs.at(-1);
   const start = Math.max(sample.start, last?.end ?? -Infinity);
   if (sample.end <= start + sameMs) return;
-  if (last?.name === sample.name && last.kind === sample.kind && start - last.end < (sample.end - start) / 2) {
+  if (
+    last?.name === sample.name &&
+    last.kind === sample.kind &&
+    start - last.end < (sample.end - start) / 2
+  ) {
     last.end = sample.end;
   } else {
-    runs.push({ ...sample, start, lane: -1 });
+    // The CPU time that a sample stands for may lie anywhere since the one before.
+    const known = sample.category === 'code' ? Math.max(start, sample.end - loneSampleMs) : start;
+    runs.push({ ...sample, start: known, lane: -1 });
   }
 }
 
@@ -79,7 +93,11 @@ export class Scene {
       }
       for (const slice of slices) {
         if (slice.start <= seenUntil) continue;
-        this.trackFor(threadTrack(slice.thread), capture.threadName(slice.thread), slice.thread).slices.push(slice);
+        this.trackFor(
+          threadTrack(slice.thread),
+          capture.threadName(slice.thread),
+          slice.thread,
+        ).slices.push(slice);
       }
       seenUntil = block.end + sameMs;
     }
@@ -88,15 +106,25 @@ export class Scene {
 
   /** @param {string} key @param {string} name @param {number} thread */
   trackFor(key, name, thread) {
-    const track = this.tracks.get(key) ?? { key, name, thread, lanes: [[]], samples: [], slices: [] };
+    const track = this.tracks.get(key) ?? {
+      key,
+      name,
+      thread,
+      lanes: [[]],
+      samples: [],
+      slices: [],
+    };
     this.tracks.set(key, track);
     return track;
   }
 
   /** @param {Interval} interval @param {(track: Track) => boolean} wanted */
   eventsIn(interval, wanted = () => true) {
-    return [...this.tracks.values()].filter(wanted)
-      .flatMap((track) => [...track.lanes, track.samples].flatMap((lane) => touching(lane, interval)));
+    return [...this.tracks.values()]
+      .filter(wanted)
+      .flatMap((track) =>
+        [...track.lanes, track.samples].flatMap((lane) => touching(lane, interval)),
+      );
   }
 
   /** The event that a wait or a cause stands for. @param {Activity} activity @param {string | null} sampledAs */
@@ -104,16 +132,22 @@ export class Scene {
     const events = this.eventsIn(activity, (track) => track.thread === activity.thread);
     const longest = (/** @type {(event: TimedEvent) => boolean} */ fits) =>
       best(events.filter(fits), (event) => overlap(event, activity) + event.lane * sameMs);
-    return longest((event) => event.name === activity.name) ?? longest((event) => event.name === sampledAs);
+    return (
+      longest((event) => event.name === activity.name) ??
+      longest((event) => event.name === sampledAs)
+    );
   }
 
   /** @param {Slowdown} cause @param {Interval} frame */
   culpritOf(cause, frame) {
-    if (cause.kind !== 'gpu-work') return cause.end > cause.start ? this.eventOf(cause, cause.function) : undefined;
+    if (cause.kind !== 'gpu-work')
+      return cause.end > cause.start ? this.eventOf(cause, cause.function) : undefined;
     // The cause names a pass by its path, and the work may run after the frame that waited began.
     const around = cause.end > cause.start ? cause : frame;
     const work = this.eventsIn(around, (track) => track.thread < 0);
-    const named = work.filter((event) => cause.name === event.name || cause.name?.endsWith(`/${event.name}`));
+    const named = work.filter(
+      (event) => cause.name === event.name || cause.name?.endsWith(`/${event.name}`),
+    );
     return best(named.length ? named : work, (event) => event.end - event.start);
   }
 }

@@ -9,17 +9,29 @@ import { best } from './tables.js';
 async function nextMatch(focus, direction) {
   const { strings, threads, summary } = focus.capture;
   const { search, event: current } = focus;
-  if (![...strings, ...threads.map(({ name }) => name)].some((text) => text.toLowerCase().includes(search))) return undefined;
+  if (
+    ![...strings, ...threads.map(({ name }) => name)].some((text) =>
+      text.toLowerCase().includes(search),
+    )
+  )
+    return undefined;
   // A run of samples is one match.
-  const from = current && focus.matches(current)
-    ? (direction > 0 && current.lane < 0 ? current.end - 2 * sameMs : current.start)
-    : focus.selection.start - 2 * sameMs;
+  const from =
+    current && focus.matches(current)
+      ? direction > 0 && current.lane < 0
+        ? current.end - 2 * sameMs
+        : current.start
+      : focus.selection.start - 2 * sameMs;
   const blocks = direction > 0 ? summary.blocks : [...summary.blocks].reverse();
   for (const start of [from, -direction * Infinity]) {
-    for (const block of blocks.filter((one) => (direction > 0 ? one.end >= start : one.start <= start))) {
+    for (const block of blocks.filter((one) =>
+      direction > 0 ? one.end >= start : one.start <= start,
+    )) {
       const { events, samples } = await focus.cache.load(block);
       if (search !== focus.search) return undefined;
-      const ahead = [...events, ...samples].filter((event) => direction * (event.start - start) > sameMs && focus.matches(event));
+      const ahead = [...events, ...samples].filter(
+        (event) => direction * (event.start - start) > sameMs && focus.matches(event),
+      );
       if (ahead.length) return best(ahead, (event) => -direction * event.start);
     }
   }
@@ -37,7 +49,11 @@ async function goToMatch(focus, direction) {
   else focus.view.fit(found, 2);
   await focus.load();
   const events = focus.scene.eventsIn(middle, (track) => track.key === found.track);
-  focus.set({ event: events.includes(found) ? found : events.find((event) => event.name === found.name) ?? found });
+  focus.set({
+    event: events.includes(found)
+      ? found
+      : (events.find((event) => event.name === found.name) ?? found),
+  });
 }
 
 /** @param {Focus} focus */

@@ -29,7 +29,7 @@ export class Series {
     let peak = -1;
     let sum = 0;
     let count = 0;
-    for (let i = first; i < end;) {
+    for (let i = first; i < end; ) {
       const group = i % groupSize === 0 && i + groupSize <= end ? i / groupSize : -1;
       const known = group < 0 ? Number(!Number.isNaN(values[i])) : this.counts[group];
       const largest = group < 0 ? i : this.peaks[group];

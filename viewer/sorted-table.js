@@ -38,7 +38,11 @@ export class SortedTable {
       this.sortedBy = column;
       this.render();
     };
-    const cell = element('th', column.numeric ? 'number' : '', column.key ? button('', column.title, sort) : column.title);
+    const cell = element(
+      'th',
+      column.numeric ? 'number' : '',
+      column.key ? button('', column.title, sort) : column.title,
+    );
     if (column === this.sortedBy) cell.ariaSort = this.descending ? 'descending' : 'ascending';
     return cell;
   }
@@ -49,17 +53,30 @@ export class SortedTable {
     const sign = this.descending ? -1 : 1;
     if (key) items.sort((a, b) => sign * (Number(key(a) > key(b)) - Number(key(a) < key(b))));
     const rows = items.slice(0, this.rows).map((item) => {
-      const row = element('tr', '', ...columns.map((column) => element('td', column.numeric ? 'number' : '', column.cell(item))));
+      const row = element(
+        'tr',
+        '',
+        ...columns.map((column) =>
+          element('td', column.numeric ? 'number' : '', column.cell(item)),
+        ),
+      );
       this.decorate?.(row, item);
       return row;
     });
     const left = items.length - rows.length;
-    fill(this.node,
-      element('table', '', element('thead', '', element('tr', '', ...columns.map((column) => this.heading(column)))),
-        element('tbody', '', ...rows)),
-      left > 0 && button('more', `Show more (${formatCount(left)} left)`, () => {
-        this.rows += 200;
-        this.render();
-      }));
+    fill(
+      this.node,
+      element(
+        'table',
+        '',
+        element('thead', '', element('tr', '', ...columns.map((column) => this.heading(column)))),
+        element('tbody', '', ...rows),
+      ),
+      left > 0 &&
+        button('more', `Show more (${formatCount(left)} left)`, () => {
+          this.rows += 200;
+          this.render();
+        }),
+    );
   }
 }

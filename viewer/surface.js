@@ -8,7 +8,8 @@ const surfaces = [];
 
 /** A variable of theme.css. @param {string} name */
 export function colour(name) {
-  const value = themeColours.get(name) ?? getComputedStyle(document.body).getPropertyValue(`--${name}`);
+  const value =
+    themeColours.get(name) ?? getComputedStyle(document.body).getPropertyValue(`--${name}`);
   themeColours.set(name, value);
   return value;
 }
@@ -28,7 +29,10 @@ export function tickStep(length, count) {
 /** The multiples of `step` in an interval. @param {number} start @param {number} end @param {number} step */
 export function ticks(start, end, step) {
   const first = Math.ceil(start / step);
-  return Array.from({ length: Math.min(200, Math.floor(end / step) - first + 1) }, (_, i) => (first + i) * step);
+  return Array.from(
+    { length: Math.min(200, Math.floor(end / step) - first + 1) },
+    (_, i) => (first + i) * step,
+  );
 }
 
 export class Surface {
@@ -59,7 +63,8 @@ export class Surface {
       const { canvas, context, width, height } = this;
       if (!width || !height) return;
       const size = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-      if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+      if (canvas.width !== size[0] || canvas.height !== size[1])
+        [canvas.width, canvas.height] = size;
       context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
       context.clearRect(0, 0, width, height);
       context.textBaseline = 'middle';
@@ -105,7 +110,7 @@ export class Surface {
   text(name, text, x, y, align = 'left', room = Infinity) {
     const { context } = this;
     const needed = room < Infinity ? context.measureText(text).width : 0;
-    const fitting = needed > room ? Math.floor(text.length * (room - 12) / needed) : text.length;
+    const fitting = needed > room ? Math.floor((text.length * (room - 12)) / needed) : text.length;
     if (fitting < Math.min(3, text.length)) return;
     context.fillStyle = colour(name);
     context.textAlign = align;

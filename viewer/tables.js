@@ -46,7 +46,7 @@ export async function unpack(name, number = 0) {
  */
 export function firstIndex(count, isPast) {
   let low = 0;
-  for (let high = count; low < high;) {
+  for (let high = count; low < high; ) {
     const middle = (low + high) >>> 1;
     if (isPast(middle)) high = middle;
     else low = middle + 1;

@@ -31,14 +31,18 @@ export class TimelinePainter {
     this.axis = timeline.axis;
     this.head = timeline.headHeight;
     this.offset = this.head - timeline.scroller.scrollTop;
-    this.rows = timeline.rows.filter(({ top, height }) =>
-      top + height + this.offset > this.head && top + this.offset < this.surface.height);
+    this.rows = timeline.rows.filter(
+      ({ top, height }) =>
+        top + height + this.offset > this.head && top + this.offset < this.surface.height,
+    );
   }
 
   paint() {
     const { surface, axis, head } = this;
     const body = surface.height - head;
-    surface.within([0, head, surface.width, body], () => this.rows.forEach((row) => this.paintLabel(row)));
+    surface.within([0, head, surface.width, body], () =>
+      this.rows.forEach((row) => this.paintLabel(row)),
+    );
     surface.within([axis.left, head, axis.width, body], () => {
       for (const row of this.rows) this.paintRow(row);
       this.paintAbsent();
@@ -70,8 +74,7 @@ export class TimelinePainter {
   paintLabel({ track, top, height, lanes, note }) {
     const { surface, axis, focus } = this;
     const y = top + this.offset;
-    const guilty = track.key === (focus.culprit?.track ?? (focus.cause?.thread !== -1 && threadTrack(focus.cause?.thread ?? -1)));
-    if (guilty) {
+    if (track.key === (focus.culprit?.track ?? threadTrack(focus.cause?.thread ?? -1))) {
       surface.box('stutter-wash', 0, y, surface.width, height);
       surface.box('stutter', 0, y, 3, height);
     }
@@ -80,13 +83,15 @@ export class TimelinePainter {
     surface.text('text', track.name, 10, y + 13, 'left', axis.left - 32);
     surface.font();
     surface.text('faint', note, 10, y + 27, 'left', axis.left - 16);
-    if (track.lanes.length > 1) surface.text('faint', lanes < track.lanes.length ? '▸' : '▾', axis.left - 8, y + 13, 'right');
+    if (track.lanes.length > 1)
+      surface.text('faint', lanes < track.lanes.length ? '▸' : '▾', axis.left - 8, y + 13, 'right');
   }
 
   /** @param {Row} row */
   paintRow(row) {
     const y = row.top + this.offset;
-    for (const slice of touching(row.track.slices, this.axis.view)) this.paintSlice(slice, y + timelineSizes.padding - 1);
+    for (const slice of touching(row.track.slices, this.axis.view))
+      this.paintSlice(slice, y + timelineSizes.padding - 1);
     for (const [lane, events] of shownLanes(row)) this.paintLane(events, y + laneTop(row, lane));
   }
 
@@ -97,23 +102,40 @@ export class TimelinePainter {
     const { x, width } = this.place(slice);
     const starved = slice.readyMs > slice.runMs;
     context.globalAlpha = clamp((starved ? slice.readyMs : slice.runMs) / length, 0, 1) || 0;
-    if (context.globalAlpha) this.surface.box(starved ? 'slow' : 'running', x, y, width, timelineSizes.state - 2);
+    if (context.globalAlpha)
+      this.surface.box(starved ? 'slow' : 'running', x, y, width, timelineSizes.state - 2);
     context.globalAlpha = 1;
   }
 
   /** @param {TimedEvent[]} events @param {number} y */
   paintLane(events, y) {
-    const { surface, focus, axis: { view } } = this;
+    const {
+      surface,
+      focus,
+      axis: { view },
+    } = this;
     const height = timelineSizes.lane - 1;
     let paintedTo = -Infinity;
-    for (let i = firstIndex(events.length, (at) => events[at].end >= view.start); events[i]?.start <= view.end; i++) {
+    for (
+      let i = firstIndex(events.length, (at) => events[at].end >= view.start);
+      events[i]?.start <= view.end;
+      i++
+    ) {
       const event = events[i];
       const { x, width } = this.place(event);
       const dimmed = focus.search && !focus.matches(event);
       if (x + width < paintedTo + 1 && (!focus.search || dimmed)) continue;
       paintedTo = x + width;
       surface.context.globalAlpha = dimmed ? 0.15 : 1;
-      this.paintPiece(event.category, x, y, width, height, event.name, event.end - event.start);
+      this.paintPiece(
+        event.category,
+        x,
+        y,
+        width,
+        height,
+        event.name,
+        event.lane < 0 ? 0 : event.end - event.start,
+      );
     }
     surface.context.globalAlpha = 1;
   }
@@ -121,25 +143,37 @@ export class TimelinePainter {
   /**
    * Waits are hatched, so that colour is not the only sign of them.
    * @param {string} category @param {number} x @param {number} y @param {number} width @param {number} height
-   * @param {string} name @param {number} ms
+   * @param {string} name @param {number} ms 0 if it is not worth showing.
    */
   paintPiece(category, x, y, width, height, name, ms) {
     const { surface } = this;
     const waits = isWaiting(category);
     const filled = width > 3 ? width - 0.75 : width;
-    surface.box(category, x, y, filled, height);
+    // Neighbouring zones differ in shade.
+    const shade =
+      category === 'zone' ? (name.length + (name.charCodeAt(name.length >> 1) || 0)) % 3 : 0;
+    surface.box(shade ? `zone-${shade}` : category, x, y, filled, height);
     if (waits && width > 4) this.hatch(x, y, filled, height);
     if (width < 28) return;
-    const label = width > 6.2 * name.length + 60 ? `${name}  ${formatDuration(ms)}` : name;
+    const label = ms && width > 6.2 * name.length + 60 ? `${name}  ${formatDuration(ms)}` : name;
     const left = Math.max(x, this.axis.left) + 4;
-    surface.text(waits ? 'text' : 'ink', label, left, y + height / 2 + 0.5, 'left', x + width - left - 3);
+    surface.text(
+      waits ? 'text' : 'ink',
+      label,
+      left,
+      y + height / 2 + 0.5,
+      'left',
+      x + width - left - 3,
+    );
   }
 
   /** @param {number} x @param {number} y @param {number} width @param {number} height */
   hatch(x, y, width, height) {
     const { context } = this.surface;
     if (!this.pattern) {
-      const tile = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(6, 6).getContext('2d'));
+      const tile = /** @type {OffscreenCanvasRenderingContext2D} */ (
+        new OffscreenCanvas(6, 6).getContext('2d')
+      );
       tile.fillStyle = colour('hatch');
       for (let i = 0; i < 6; i++) tile.fillRect(i, 5 - i, 1, 1);
       this.pattern = context.createPattern(tile.canvas, 'repeat');
@@ -150,7 +184,11 @@ export class TimelinePainter {
 
   /** Says why a stretch of time is empty: it is not in the page, or too much is in view. */
   paintAbsent() {
-    const { surface, head, focus: { capture, scene, view, loading } } = this;
+    const {
+      surface,
+      head,
+      focus: { capture, scene, view, loading },
+    } = this;
     let start = Math.max(view.start, capture.extent.start);
     const last = Math.min(view.end, capture.extent.end);
     for (const block of [...scene.blocks, { start: last, end: last }]) {
@@ -161,7 +199,14 @@ export class TimelinePainter {
       const held = capture.summary.blocks.some((other) => overlap(other, gap) > 0.001);
       surface.box('panel', x, head, width, surface.height);
       this.hatch(x, head, width, surface.height);
-      surface.text('faint', held ? 'Zoom in to see events here' : 'These events were left out', x + width / 2, head + 40, 'center', width - 8);
+      surface.text(
+        'faint',
+        held ? 'Zoom in to see events here' : 'These events were left out',
+        x + width / 2,
+        head + 40,
+        'center',
+        width - 8,
+      );
     }
   }
 
@@ -177,17 +222,28 @@ export class TimelinePainter {
   paintMarks() {
     const { cause, culprit, event } = this.focus;
     // A cause such as a preemption is no event, only an interval on a thread.
-    const lit = culprit ?? (cause && cause.end > cause.start && { ...cause, track: threadTrack(cause.thread), lane: 0 });
-    for (const [name, marked] of /** @type {const} */ ([['culprit', lit], ['accent', event]])) {
+    const lit =
+      culprit ??
+      (cause && cause.end > cause.start && { ...cause, track: threadTrack(cause.thread), lane: 0 });
+    for (const [name, marked] of /** @type {const} */ ([
+      ['culprit', lit],
+      ['accent', event],
+    ])) {
       const row = marked && this.rows.find(({ track }) => track.key === marked.track);
       if (!marked || !row || overlap(marked, this.axis.view) < 0) continue;
       const { x, width } = this.place(marked);
-      const y = row.top + this.offset + laneTop(row, marked.lane);
+      const wholeRow = marked === lit && !culprit;
+      const y = row.top + this.offset + (wholeRow ? 2 : laneTop(row, marked.lane) - 1);
       const { context } = this.surface;
-      if (marked === lit && !culprit) this.paintPiece('slow', x, y, width, timelineSizes.lane - 1, cause?.title ?? '', marked.end - marked.start);
       context.shadowColor = colour(name);
       context.shadowBlur = 8;
-      this.surface.outline(name, x - 1, y - 1, width + 1, timelineSizes.lane + 1);
+      this.surface.outline(
+        name,
+        x - 1,
+        y,
+        width + 1,
+        wholeRow ? row.height - 5 : timelineSizes.lane + 1,
+      );
       context.shadowColor = 'transparent';
     }
   }
@@ -200,12 +256,17 @@ export class TimelinePainter {
       culprit: focus.culprit,
       picked: [focus.event, timeline.hovered],
       matters: (wait) => !focus.isIdle(wait),
-      leastMs: 16 * axis.view.length / axis.width,
+      leastMs: (16 * axis.view.length) / axis.width,
     });
     for (const arrow of arrows) {
       const [from, to] = [arrow.from, arrow.to].map(({ track, lane, time }) => {
         const row = rows.get(track);
-        return row && { x: axis.x(time), y: row.top + this.offset + laneTop(row, lane) + timelineSizes.lane / 2 };
+        return (
+          row && {
+            x: axis.x(time),
+            y: row.top + this.offset + laneTop(row, lane) + timelineSizes.lane / 2,
+          }
+        );
       });
       if (from && to) this.paintArrow(arrow, from, to);
     }
@@ -216,7 +277,7 @@ export class TimelinePainter {
     const { context } = this.surface;
     const down = to.y >= from.y ? 1 : -1;
     const head = strong ? 8 : 6;
-    const tipY = to.y - down * timelineSizes.lane / 2;
+    const tipY = to.y - (down * timelineSizes.lane) / 2;
     const bendY = to.y === from.y ? tipY - 14 : (from.y + tipY) / 2;
     context.strokeStyle = context.fillStyle = colour(strong ? 'text' : 'faint');
     context.lineWidth = strong ? 2 : 1;
@@ -243,19 +304,42 @@ export class TimelinePainter {
     for (let at = first; at < end; at += step) {
       const index = frames.ms.over(at, Math.min(at + step, end)).peak;
       const frame = frames.interval(index);
-      const { x, width } = this.place(step > 1 ? { start: frames.starts[at], end: frames.starts[at + step] ?? frame.end } : frame);
+      const { x, width } = this.place(
+        step > 1 ? { start: frames.starts[at], end: frames.starts[at + step] ?? frame.end } : frame,
+      );
       const name = frameColour(focus.capture, index);
       const label = `${frames.numbers[index]} · ${formatMs(frame.end - frame.start)} ms${frames.isStutter(index) ? ' · stutter' : ''}`;
-      surface.box(name === 'frame' ? 'frame-wash' : name, x, ruler + 2, Math.max(1, width - 1), height - 4);
+      surface.box(
+        name === 'frame' ? 'frame-wash' : name,
+        x,
+        ruler + 2,
+        Math.max(1, width - 1),
+        height - 4,
+      );
       if (width < 24) continue;
       surface.font(index === focus.frame ? 600 : 400);
-      surface.text(name === 'frame' ? 'text' : `on-${name}`, width > 100 ? label : `${frames.numbers[index]}`, x + width / 2, ruler + height / 2, 'center', width - 4);
+      surface.text(
+        name === 'frame' ? 'text' : `on-${name}`,
+        width > 100 ? label : `${frames.numbers[index]}`,
+        x + width / 2,
+        ruler + height / 2,
+        'center',
+        width - 4,
+      );
       surface.font();
       const usage = focus.scene.usage.get(index);
       for (const piece of usage ? kindPieces(usage, frame) : []) {
         const place = this.place(piece);
         if (overlap(piece, axis.view) < 0) continue;
-        this.paintPiece(categoryOf(piece.time.kind), place.x, ruler + height + 1, place.width, kinds - 7, piece.time.kind, piece.time.ms);
+        this.paintPiece(
+          categoryOf(piece.time.kind),
+          place.x,
+          ruler + height + 1,
+          place.width,
+          kinds - 7,
+          piece.time.kind,
+          piece.time.ms,
+        );
       }
     }
   }

@@ -26,7 +26,9 @@ export function describeTiming({ start, end, issued, cpuMs, approximate, thread 
     `${approximate ? 'about ' : ''}${formatDuration(end - start)} from ${formatMoment(start)}`,
     cpuMs !== undefined && `${formatDuration(cpuMs)} on a core`,
     thread < 0 && start > issued && `queued for ${formatDuration(start - issued)}`,
-  ].filter(Boolean).join(' · ');
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 export class Timeline {
@@ -54,11 +56,15 @@ export class Timeline {
       select: (range) => focus.set({ range }),
       scroll: (pixels) => this.scroller.scrollBy(0, pixels),
     });
-    this.surface.canvas.addEventListener('dblclick', (event) => event.offsetX > labels && focus.fit());
+    this.surface.canvas.addEventListener(
+      'dblclick',
+      (event) => event.offsetX > labels && focus.fit(),
+    );
     this.scroller.addEventListener('scroll', () => this.surface.redraw());
     focus.listeners.push(() => this.layOut());
     focus.view.listeners.push(() => {
-      byId('view-length').textContent = `${formatDuration(focus.view.length)} from ${formatMoment(focus.view.start)}`;
+      byId('view-length').textContent =
+        `${formatDuration(focus.view.length)} from ${formatMoment(focus.view.start)}`;
       focus.loading?.then(() => this.surface.redraw());
     });
   }
@@ -72,10 +78,18 @@ export class Timeline {
     scroller.style.height = this.surface.canvas.style.height = `${height}px`;
     byId('timeline-content').style.height = `${needed}px`;
     // The canvas says nothing to a screen reader.
-    this.surface.canvas.ariaLabel = `Timeline. Rows: ${this.rows.slice(0, 20).map((row) => row.track.name).join(', ')}`;
+    this.surface.canvas.ariaLabel = `Timeline. Rows: ${this.rows
+      .slice(0, 20)
+      .map((row) => row.track.name)
+      .join(', ')}`;
 
-    const row = focus.event !== shown.event && this.rows.find(({ track }) => track.key === focus.event?.track);
-    const hidden = row && (row.top < scroller.scrollTop || row.top + timelineSizes.lane > scroller.scrollTop + height - this.headHeight);
+    const row =
+      focus.event !== shown.event &&
+      this.rows.find(({ track }) => track.key === focus.event?.track);
+    const hidden =
+      row &&
+      (row.top < scroller.scrollTop ||
+        row.top + timelineSizes.lane > scroller.scrollTop + height - this.headHeight);
     if (row && hidden) scroller.scrollTop = row.top;
     else if (focus.frame !== shown.frame) scroller.scrollTop = 0;
     this.shown = { frame: focus.frame, event: focus.event };
@@ -91,7 +105,9 @@ export class Timeline {
     const near = { start: this.axis.time(offsetX - 2), end: this.axis.time(offsetX + 2) };
     const inRow = y - row.top;
     if (inRow < laneTop(row, 0)) return { slice: touching(row.track.slices, near)[0] };
-    const lane = shownLanes(row).find(([number]) => inRow < laneTop(row, number) + timelineSizes.lane);
+    const lane = shownLanes(row).find(
+      ([number]) => inRow < laneTop(row, number) + timelineSizes.lane,
+    );
     return { timed: best(touching(lane?.[1] ?? [], near), (one) => overlap(one, near)) };
   }
 
@@ -117,17 +133,29 @@ export class Timeline {
     this.hovered = timed;
     if (timed) {
       const site = capture.ownFrame(timed.stack);
-      showTooltip(event, [element('b', '', timed.name), `${timed.kind} on ${timed.trackName}`, describeTiming(timed),
-        describeWait(capture, timed), site && siteLine(site.name, site.location)]);
+      showTooltip(event, [
+        element('b', '', timed.name),
+        `${timed.kind} on ${timed.trackName}`,
+        describeTiming(timed),
+        describeWait(capture, timed),
+        site && siteLine(site.name, site.location),
+      ]);
     } else if (slice) {
-      showTooltip(event, [element('b', '', `In these ${formatDuration(slice.end - slice.start)}`),
+      showTooltip(event, [
+        element('b', '', `In these ${formatDuration(slice.end - slice.start)}`),
         slice.runMs >= 0 && `${formatDuration(slice.runMs)} on a core`,
         slice.readyMs > 0 && `${formatDuration(slice.readyMs)} waiting for a core`,
-        slice.faults > 0 && counted(slice.faults, 'major page fault')]);
+        slice.faults > 0 && counted(slice.faults, 'major page fault'),
+      ]);
     } else if (row) {
       const { track } = row;
-      showTooltip(event, [element('b', '', track.name), track.thread >= 0 && `Thread ${capture.threads[track.thread].tid}`,
-        row.note, track.lanes.length > 1 && `${row.lanes} of ${track.lanes.length} levels shown; click to change`]);
+      showTooltip(event, [
+        element('b', '', track.name),
+        track.thread >= 0 && `Thread ${capture.threads[track.thread].tid}`,
+        row.note,
+        track.lanes.length > 1 &&
+          `${row.lanes} of ${track.lanes.length} levels shown; click to change`,
+      ]);
     } else {
       showTooltip(event, this.describeHead(event));
     }
@@ -142,10 +170,14 @@ export class Timeline {
     const index = capture.frames.at(time);
     const usage = scene.usage.get(index);
     if (offsetY < ruler + frames || !usage) return frameTooltip(capture, index);
-    const piece = kindPieces(usage, capture.frames.interval(index)).find(({ end }) => time <= end)?.time;
+    const piece = kindPieces(usage, capture.frames.interval(index)).find(
+      ({ end }) => time <= end,
+    )?.time;
     return piece
-      ? [element('b', '', `${piece.kind}: ${formatDuration(piece.ms)}`),
-        piece.waits ? 'On the thread that ends the frame' : 'Summed over all threads']
+      ? [
+          element('b', '', `${piece.kind}: ${formatDuration(piece.ms)}`),
+          piece.waits ? 'On the thread that ends the frame' : 'Summed over all threads',
+        ]
       : ['Outside any recorded call'];
   }
 }

@@ -1,117 +1,255 @@
 // The data that src/render/report writes, and the viewer's own shapes. Times are milliseconds from
 // the capture's origin. A thread is an index into Names.threads, or -1.
 
-interface Interval { start: number; end: number }
-interface Activity extends Interval { thread: number; name: string | null }
+interface Interval {
+  start: number;
+  end: number;
+}
+interface Activity extends Interval {
+  thread: number;
+  name: string | null;
+}
 
 /** A stutter or a slow stretch, with its cause. */
 interface Slowdown extends Activity {
-  index: number; count: number; ms: number; expected_ms: number;
-  kind: string; title: string; function: string | null; location: string | null; stack: number;
-  evidence: string | null; fix: string | null;
+  index: number;
+  count: number;
+  ms: number;
+  expected_ms: number;
+  kind: string;
+  title: string;
+  function: string | null;
+  location: string | null;
+  stack: number;
+  evidence: string | null;
+  fix: string | null;
   chain: Activity[];
 }
-interface Cause { lost_ms: number; slowdowns: Slowdown[] }
+interface Cause {
+  lost_ms: number;
+  slowdowns: Slowdown[];
+}
 
 /** A stretch of time whose events the page holds. */
 interface Block extends Interval {
-  number: number; index: number; count: number; events: number; dropped: number;
+  number: number;
+  index: number;
+  count: number;
+  events: number;
+  dropped: number;
 }
 
 interface Finding {
-  tag: string; severity: string; message: string; evidence: string | null; fix: string | null;
+  tag: string;
+  severity: string;
+  message: string;
+  evidence: string | null;
+  fix: string | null;
 }
 interface Limiter {
-  name: string | null; avg_pct: number | null; limits: boolean;
-  detail: string | null; fix: string | null;
+  name: string | null;
+  avg_pct: number | null;
+  limits: boolean;
+  detail: string | null;
+  fix: string | null;
 }
 interface Pass {
-  path: string; ms_per_frame: number | null; total_ms: number; share: number | null;
-  max_ms: number | null; count: number; limiter?: Limiter;
+  path: string;
+  ms_per_frame: number | null;
+  total_ms: number;
+  share: number | null;
+  max_ms: number | null;
+  count: number;
+  limiter?: Limiter;
 }
 interface Sync {
-  call: string; function: string | null; location: string | null; count: number;
-  ms_per_frame: number | null; total_ms: number; max_ms: number; max_frame: number | null;
-  waits_for: string | null; waits_for_location: string | null;
-  verdict: string | null; reason: string | null; fix: string | null;
+  call: string;
+  function: string | null;
+  location: string | null;
+  count: number;
+  ms_per_frame: number | null;
+  total_ms: number;
+  max_ms: number;
+  max_frame: number | null;
+  waits_for: string | null;
+  waits_for_location: string | null;
+  verdict: string | null;
+  reason: string | null;
+  fix: string | null;
 }
 interface Call {
-  name: string; kind: string; count: number; per_frame: number | null;
-  total_ms: number | null; ms_per_frame: number | null; sampled: boolean;
+  name: string;
+  kind: string;
+  count: number;
+  per_frame: number | null;
+  total_ms: number | null;
+  ms_per_frame: number | null;
+  sampled: boolean;
 }
 interface HotFunction {
-  function: string | null; location: string | null; thread: string | null;
-  self_ms: number; total_ms: number;
+  function: string | null;
+  location: string | null;
+  thread: string | null;
+  self_ms: number;
+  total_ms: number;
 }
-interface Group { name: string; ms_per_frame: number; share: number }
-interface UnitLoad { name: string; avg_pct: number }
+interface Group {
+  name: string;
+  ms_per_frame: number;
+  share: number;
+}
+interface UnitLoad {
+  name: string;
+  avg_pct: number;
+}
 
 /** The answer of `explain --json`. */
 interface Explanation {
   source: { format: string; process: string | null; frames_from: string | null };
   frames: {
-    count: number; duration_s: number; mean_ms: number; median_ms: number; p99_ms: number;
-    max_ms: number; avg_fps: number; low_1pct_fps: number; target_ms: number;
-    slow: number; stutters: number; sampled: boolean;
+    count: number;
+    duration_s: number;
+    mean_ms: number;
+    median_ms: number;
+    p99_ms: number;
+    max_ms: number;
+    avg_fps: number;
+    low_1pct_fps: number;
+    target_ms: number;
+    slow: number;
+    stutters: number;
+    sampled: boolean;
   };
   bound: { kind: string; reason: string };
-  syncs: Sync[]; groups: Group[]; findings: Finding[]; missing: string[];
+  syncs: Sync[];
+  groups: Group[];
+  findings: Finding[];
+  missing: string[];
   gpu_profile?: { units: UnitLoad[]; top_passes: Pass[] };
   omitted: Record<string, number>;
 }
 
 interface Summary extends Interval {
-  version: string; file: string; bound_title: string; coarse: boolean;
-  typical: number; frame_thread: number; busy_stride: number;
-  setup: Record<string, string>; warnings: string[];
-  causes: Cause[]; block_count: number; blocks: Block[];
+  version: string;
+  file: string;
+  bound_title: string;
+  coarse: boolean;
+  typical: number;
+  frame_thread: number;
+  busy_stride: number;
+  setup: Record<string, string>;
+  warnings: string[];
+  causes: Cause[];
+  block_count: number;
+  blocks: Block[];
   tables: {
-    frame_count: number; calls: Call[]; basis: string | null; functions: HotFunction[];
-    passes: Pass[]; pass_tree: { name: string; parent: number }[];
+    frame_count: number;
+    calls: Call[];
+    basis: string | null;
+    functions: HotFunction[];
+    passes: Pass[];
+    pass_tree: { name: string; parent: number }[];
     omitted: Record<string, number>;
   };
   explain: Explanation;
 }
 
-interface Thread { name: string; tid: number; role: string }
-interface PackedTable { rows: number; columns: Record<string, Float64Array> }
-interface StackFrame { name: string; location: string; own: boolean }
+interface Thread {
+  name: string;
+  tid: number;
+  role: string;
+}
+interface PackedTable {
+  rows: number;
+  columns: Record<string, Float64Array>;
+}
+interface StackFrame {
+  name: string;
+  location: string;
+  own: boolean;
+}
 
 /** What a wait waited for. */
-interface WaitLink { time: number | null; thread: number; name: string; stack: number }
+interface WaitLink {
+  time: number | null;
+  thread: number;
+  name: string;
+  stack: number;
+}
 
 /** A call, a zone, a piece of GPU work or a run of samples. */
 interface TimedEvent extends Interval {
-  name: string; kind: string; category: string;
-  track: string; trackName: string; thread: number; stack: number;
+  name: string;
+  kind: string;
+  category: string;
+  track: string;
+  trackName: string;
+  thread: number;
+  stack: number;
   /** Its line within the track, once laid out. */
   lane: number;
   /** For GPU work, when it was handed over; else its start. */
   issued: number;
-  cpuMs?: number; link?: WaitLink; approximate?: boolean;
+  cpuMs?: number;
+  link?: WaitLink;
+  approximate?: boolean;
 }
 
 /** How a thread spent an interval. Each time is negative if unknown. */
-interface Slice extends Interval { thread: number; runMs: number; readyMs: number; faults: number }
-interface KindTime { kind: string; ms: number; waits: boolean }
-interface FrameUsage { kinds: KindTime[]; loads: { thread: number; ms: number }[] }
+interface Slice extends Interval {
+  thread: number;
+  runMs: number;
+  readyMs: number;
+  faults: number;
+}
+interface KindTime {
+  kind: string;
+  ms: number;
+  waits: boolean;
+}
+interface FrameUsage {
+  kinds: KindTime[];
+  loads: { thread: number; ms: number }[];
+}
 
 interface BlockDetail {
-  block: Block; events: TimedEvent[]; samples: TimedEvent[]; slices: Slice[];
+  block: Block;
+  events: TimedEvent[];
+  samples: TimedEvent[];
+  slices: Slice[];
   usage: Map<number, FrameUsage>;
 }
 
 /** A thread or a GPU queue. Each lane is in order of time, without overlaps. */
 interface Track {
-  key: string; name: string; thread: number;
-  lanes: TimedEvent[][]; samples: TimedEvent[]; slices: Slice[];
+  key: string;
+  name: string;
+  thread: number;
+  lanes: TimedEvent[][];
+  samples: TimedEvent[];
+  slices: Slice[];
 }
 
 /** A track's place on the canvas, before scrolling. */
-interface Row { track: Track; top: number; height: number; lanes: number; note: string }
+interface Row {
+  track: Track;
+  top: number;
+  height: number;
+  lanes: number;
+  note: string;
+}
 
-interface ArrowEnd { track: string; lane: number; time: number }
-interface Arrow { from: ArrowEnd; to: ArrowEnd; strong: boolean; guessed: boolean }
+interface ArrowEnd {
+  track: string;
+  lane: number;
+  time: number;
+}
+interface Arrow {
+  from: ArrowEnd;
+  to: ArrowEnd;
+  strong: boolean;
+  guessed: boolean;
+}
 
 interface Column<Item> {
   title: string;

@@ -1,6 +1,13 @@
 // The top of the page: what limits the frame rate, the ranked causes and the findings.
-import { button, byId, element, fill, fixLine, meter, siteLine } from './dom.js';
-import { capitalised, counted, formatCount, formatDuration, formatMs, formatShare } from './format.js';
+import { button, byId, element, fill, fixLine, meter, prose, siteLine } from './dom.js';
+import {
+  capitalised,
+  counted,
+  formatCount,
+  formatDuration,
+  formatMs,
+  formatShare,
+} from './format.js';
 
 /** @import { Capture } from './capture.js' */
 
@@ -10,7 +17,12 @@ const framesOfACause = 5;
 
 /** @param {string} label @param {string} value @param {string} unit @param {string} className */
 function tile(label, value, unit, className = '') {
-  return element('div', `tile ${className}`, element('span', 'faint', label), element('b', '', value, unit && element('small', '', ` ${unit}`)));
+  return element(
+    'div',
+    `tile ${className}`,
+    element('span', 'faint', label),
+    element('b', '', value, unit && element('small', '', ` ${unit}`)),
+  );
 }
 
 /** @param {Capture} capture */
@@ -22,33 +34,81 @@ function tiles({ stats, summary, unit }) {
     tile('1% low', fps(stats.low_1pct_fps), 'fps'),
     tile('Median', formatMs(stats.median_ms), 'ms'),
     tile('p99', formatMs(stats.p99_ms), 'ms'),
-    tile(`Slow ${unit}s`, formatCount(stats.slow), stats.slow ? formatShare(stats.slow / stats.count) : ''),
-    tile('Stutters', summary.coarse || (stats.sampled && !stats.stutters) ? '–' : formatCount(stats.stutters), '', stats.stutters ? 'bad' : ''),
+    tile(
+      `Slow ${unit}s`,
+      formatCount(stats.slow),
+      stats.slow ? formatShare(stats.slow / stats.count) : '',
+    ),
+    tile(
+      'Stutters',
+      summary.coarse || (stats.sampled && !stats.stutters) ? '–' : formatCount(stats.stutters),
+      '',
+      stats.stutters ? 'bad' : '',
+    ),
   ];
 }
 
 /** @param {Capture} capture @param {Cause} cause @param {number} mostLostMs @param {(index: number) => void} open */
 function causeCard({ frames }, { slowdowns, lost_ms: lostMs }, mostLostMs, open) {
   const [worst] = slowdowns;
-  const chip = (/** @type {Slowdown} */ { index, count, ms }) => button('chip',
-    `${frames.numbers[index]}${count > 1 ? `–${frames.numbers[index + count - 1]}` : ''} · ${formatMs(ms)} ms`, () => open(index));
+  const chip = (/** @type {Slowdown} */ { index, count, ms }) =>
+    button(
+      'chip',
+      `${frames.numbers[index]}${count > 1 ? `–${frames.numbers[index + count - 1]}` : ''} · ${formatMs(ms)} ms`,
+      () => open(index),
+    );
   const more = slowdowns.length - framesOfACause;
-  const card = element('li', 'cause',
-    element('div', 'cost',
+  const card = element(
+    'li',
+    'cause',
+    element(
+      'div',
+      'cost',
       element('h3', '', capitalised(worst.title)),
-      element('div', 'faint', `${worst.count > 1 ? counted(slowdowns.length, 'stretch', 'stretches') : counted(slowdowns.length, 'stutter')} · ${formatDuration(lostMs)} lost`),
-      meter(lostMs / mostLostMs)),
-    element('div', 'why', worst.evidence && element('p', '', worst.evidence), siteLine(worst.function, worst.location), fixLine(worst.fix)),
-    element('div', 'chips', ...slowdowns.slice(0, framesOfACause).map(chip), more > 0 && element('span', 'faint', `+${more}`)));
+      element(
+        'div',
+        'faint',
+        `${worst.count > 1 ? counted(slowdowns.length, 'stretch', 'stretches') : counted(slowdowns.length, 'stutter')} · ${formatDuration(lostMs)} lost`,
+      ),
+      meter(lostMs / mostLostMs),
+    ),
+    element(
+      'div',
+      'why',
+      worst.evidence && element('p', '', worst.evidence),
+      siteLine(worst.function, worst.location),
+      fixLine(worst.fix),
+    ),
+    element(
+      'div',
+      'chips',
+      ...slowdowns.slice(0, framesOfACause).map(chip),
+      more > 0 && element('span', 'faint', `+${more}`),
+    ),
+  );
   card.addEventListener('click', () => getSelection()?.isCollapsed !== false && open(worst.index));
   return card;
 }
 
 /** @param {Finding} finding */
 function findingCard({ tag, severity, message, evidence, fix }) {
-  return element('li', 'finding',
-    element('div', 'cost', element('span', `badge ${severity}`, severity), element('span', 'code', tag)),
-    element('div', 'why', element('p', '', message), evidence && element('p', 'faint', evidence), fixLine(fix)));
+  return element(
+    'li',
+    'finding',
+    element(
+      'div',
+      'cost',
+      element('span', `badge ${severity}`, severity),
+      element('span', 'code', tag),
+    ),
+    element(
+      'div',
+      'why',
+      element('p', '', message),
+      evidence && element('p', 'faint', evidence),
+      fixLine(fix),
+    ),
+  );
 }
 
 /** @param {string} id @param {HTMLElement[]} cards @param {number} first @param {string} noun */
@@ -56,17 +116,27 @@ function showCards(id, cards, first, noun) {
   const list = byId(id);
   const shown = cards.length > first + 1 ? first : cards.length;
   list.hidden = !cards.length;
-  fill(list, ...cards.slice(0, shown),
-    shown < cards.length && element('li', '', button('more', `Show ${cards.length - shown} more ${noun}`, () => fill(list, ...cards))));
+  fill(
+    list,
+    ...cards.slice(0, shown),
+    shown < cards.length &&
+      element(
+        'li',
+        '',
+        button('more', `Show ${cards.length - shown} more ${noun}`, () => fill(list, ...cards)),
+      ),
+  );
 }
 
 /** @param {Capture} capture */
-function causesTitle({ stats, summary, frames, slowdowns }) {
+function causesTitle({ stats, summary, frames, undiagnosed }) {
   if (!summary.causes.length) return '';
-  const diagnosed = slowdowns.filter(({ count }) => count === 1).length;
   const stretches = frames.stretches.length;
-  const found = [stats.stutters && counted(stats.stutters, 'stutter'), stretches && counted(stretches, 'slow stretch', 'slow stretches')];
-  return `${found.filter(Boolean).join(', ')}, ${counted(summary.causes.length, 'cause')}${diagnosed < stats.stutters ? ` for the worst ${diagnosed}` : ''}`;
+  const found = [
+    stats.stutters && counted(stats.stutters, 'stutter'),
+    stretches && counted(stretches, 'slow stretch', 'slow stretches'),
+  ];
+  return `${found.filter(Boolean).join(', ')}, ${counted(summary.causes.length, 'cause')}${undiagnosed ? ` for the worst ${stats.stutters - undiagnosed}` : ''}`;
 }
 
 /** @param {Capture} capture @param {(index: number) => void} open */
@@ -78,9 +148,11 @@ export function showVerdict(capture, open) {
     summary.setup.API ?? source.format,
     `${stats.count ? counted(stats.count, capture.unit) : 'no frames'} in ${formatDuration(extent.end - extent.start)}`,
     summary.setup.GPU,
-  ].filter(Boolean).join(' · ');
+  ]
+    .filter(Boolean)
+    .join(' · ');
   byId('bound').textContent = summary.bound_title;
-  byId('reason').textContent = bound.reason;
+  fill(byId('reason'), ...prose(bound.reason));
   fill(byId('tiles'), ...tiles(capture));
 
   const mostLostMs = Math.max(...summary.causes.map((cause) => cause.lost_ms));
@@ -88,8 +160,27 @@ export function showVerdict(capture, open) {
   const leads = (/** @type {Finding} */ { tag }) => tag === 'oscillation';
   showCards('leading', findings.filter(leads).map(findingCard), 1, '');
   byId('causes-title').textContent = causesTitle(capture);
-  showCards('causes', summary.causes.map((cause) => causeCard(capture, cause, mostLostMs, open)), firstCauses, 'causes');
-  showCards('findings', findings.filter((finding) => !leads(finding)).map(findingCard), firstFindings, 'findings');
+  showCards(
+    'causes',
+    summary.causes.map((cause) => causeCard(capture, cause, mostLostMs, open)),
+    firstCauses,
+    'causes',
+  );
+  // Beside causes, what is only worth knowing must not push the charts off the screen.
+  const waits = (/** @type {Finding} */ { severity }) =>
+    severity === 'info' && summary.causes.length > 0;
+  showCards(
+    'findings',
+    findings.filter((finding) => !leads(finding) && !waits(finding)).map(findingCard),
+    firstFindings,
+    'findings',
+  );
+  showCards('notes', findings.filter(waits).map(findingCard), firstFindings, 'findings');
   byId('findings-title').hidden = byId('findings').hidden;
-  fill(byId('missing'), ...missing.map((sentence) => element('p', 'faint', element('b', '', 'Missing: '), sentence)));
+  fill(
+    byId('missing'),
+    ...missing.map((sentence) =>
+      element('p', 'faint', element('b', '', 'Missing: '), ...prose(sentence)),
+    ),
+  );
 }

@@ -74,18 +74,22 @@ export class TimeAxis {
 
   /** @param {number} x */
   time(x) {
-    return this.view.start + (x - this.left) / this.width * this.view.length;
+    return this.view.start + ((x - this.left) / this.width) * this.view.length;
   }
 
   /** @param {number} y Of the labels' middle. */
   paintTicks(y) {
     const { view, surface } = this;
     const count = this.width / 120;
-    const step = view.length / count > 30000 ? 60000 * Math.max(1, tickStep(view.length / 60000, count)) : tickStep(view.length, count);
+    const step =
+      view.length / count > 30000
+        ? 60000 * Math.max(1, tickStep(view.length / 60000, count))
+        : tickStep(view.length, count);
     for (const time of ticks(view.start, view.end, step)) {
       const x = Math.round(this.x(time));
       surface.box('line', x, y - 7, 1, 14);
-      if (x + 50 < this.left + this.width) surface.text('faint', formatMoment(time, step), x + 4, y);
+      if (x + 50 < this.left + this.width)
+        surface.text('faint', formatMoment(time, step), x + 4, y);
     }
   }
 
@@ -107,7 +111,9 @@ export class TimeAxis {
     canvas.addEventListener('pointermove', (event) => {
       this.pointer = clamp((event.offsetX - this.left) / this.width, 0, 1);
       if (!drag) return hover(event);
-      drag.moved ||= Math.hypot(event.clientX - drag.first.clientX, event.clientY - drag.first.clientY) > dragPixels;
+      drag.moved ||=
+        Math.hypot(event.clientX - drag.first.clientX, event.clientY - drag.first.clientY) >
+        dragPixels;
       if (!drag.moved) return;
       hideTooltip();
       const time = this.time(event.offsetX);
@@ -123,8 +129,12 @@ export class TimeAxis {
       if (drag && !drag.moved) click(event);
       drag = null;
     });
-    canvas.addEventListener('pointercancel', () => { drag = null; });
-    canvas.addEventListener('pointerleave', () => { this.pointer = null; });
+    canvas.addEventListener('pointercancel', () => {
+      drag = null;
+    });
+    canvas.addEventListener('pointerleave', () => {
+      this.pointer = null;
+    });
   }
 
   /** Over the labels, or with nothing more to show, the wheel scrolls as usual. @param {WheelEvent} event */
@@ -133,10 +143,18 @@ export class TimeAxis {
     const scale = event.deltaMode ? 30 : 1;
     const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
     const pans = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
-    if (event.offsetX < this.left || (!pans && event.deltaY > 0 && view.length >= view.mostMs * 0.9999)) return;
+    if (
+      event.offsetX < this.left ||
+      (!pans && event.deltaY > 0 && view.length >= view.mostMs * 0.9999)
+    )
+      return;
     event.preventDefault();
     hideTooltip();
-    if (pans) view.pan(sideways * scale / this.width);
-    else view.zoom(Math.exp(event.deltaY * scale / (event.ctrlKey ? 100 : 400)), (event.offsetX - this.left) / this.width);
+    if (pans) view.pan((sideways * scale) / this.width);
+    else
+      view.zoom(
+        Math.exp((event.deltaY * scale) / (event.ctrlKey ? 100 : 400)),
+        (event.offsetX - this.left) / this.width,
+      );
   }
 }

@@ -7,7 +7,7 @@
 #include "viewer_files.h"
 
 enum {
-    longest_text_bytes = 2000
+    longest_text_bytes = 1000
 };
 
 static const char opening[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n"

@@ -7,6 +7,9 @@
 
 enum {
     longest_name = 400,
+    /* Past this, names are cut short, so that one block of them cannot double the page. */
+    roomy_bytes = 2 * 1000 * 1000,
+    longest_crowded_name = 48,
     stack_bytes = 10,
     thread_bytes = 60
 };
@@ -18,6 +21,8 @@ int64_t fw_report_text(struct fw_report_names *names, const char *text)
     struct fw_arena arena = {0};
     if (strlen(text) > longest_name)
         text = fw_format_name(&arena, text, longest_name);
+    if (names->bytes > roomy_bytes && !fw_strings_find(&names->strings, text))
+        text = fw_format_name(&arena, text, longest_crowded_name);
     size_t length = strlen(text);
     size_t known = names->strings.texts.count;
     fw_str id = fw_intern(&names->strings, text, length);

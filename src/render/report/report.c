@@ -12,12 +12,12 @@
 
 enum {
     /* With the summary, the viewer and one block too many, a report stays under 25 MB. */
-    data_budget = 20 * 1000 * 1000,
+    data_budget = 18 * 1000 * 1000,
     least_detail_budget = 1000 * 1000,
     /* Beyond this, CPU and GPU times are means over several frames. */
     most_load_rows = 1000 * 1000,
     listed = 100,
-    listed_passes = 1000,
+    listed_passes = 500,
 };
 
 enum frame_flag {

@@ -1,0 +1,296 @@
+// The report as a reader uses it: in Chromium, with real clicks and keys.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { launch, watchedPage } from './browser.js';
+
+const tests = fileURLToPath(new URL('..', import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), 'framewhy-'));
+// In pixels: the width of the labels, and the middle of the first row's first lane.
+const chartLabels = 52;
+const timelineLabels = 190;
+const firstLane = 86;
+let browser, page, faults, openPath;
+
+/** Any error, request or dialog fails the test too. */
+function check(claim, report, steps) {
+  it(claim, async () => {
+    await openPath(join(folder, `${report}.html`));
+    await steps();
+    assert.deepEqual(faults.splice(0), []);
+  });
+}
+
+/** Retries until the assertions hold, since the page draws and loads in its own time. */
+async function eventually(assertions) {
+  for (const deadline = Date.now() + 20000; ; await sleep(20)) {
+    try {
+      return await assertions();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+const text = (selector) => page.locator(selector).first().innerText();
+const shows = (selector, pattern) =>
+  eventually(async () => assert.match(await text(selector), pattern));
+const eventNames = () => page.locator('#events tbody td:first-child .code').allInnerTexts();
+const lists = (names) => eventually(async () => assert.deepEqual(await eventNames(), names));
+
+/** The timeline's view, in milliseconds. */
+async function view() {
+  const [, length, unit, start] = /([\d.]+) (\S+) from ([\d.]+) s/.exec(await text('#view-length'));
+  return { start: 1000 * start, length: length * { µs: 0.001, ms: 1, s: 1000 }[unit] };
+}
+
+/** The place on screen at a share of a canvas's time axis. */
+async function placeOn(id, share, y) {
+  const labels = id === 'timeline' ? timelineLabels : chartLabels;
+  await page.locator(`#${id}`).scrollIntoViewIfNeeded();
+  const box = await page.locator(`#${id}`).boundingBox();
+  return [box.x + labels + share * (box.width - labels), box.y + y];
+}
+
+async function drag(from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 2 });
+  await page.mouse.up();
+}
+
+/** How many pixels of a canvas, or of one band of it, have a colour of the theme. */
+function pixels(id, colour, top = 0, height = 0) {
+  return page.evaluate(
+    (args) => {
+      const canvas = document.getElementById(args.id);
+      const wanted = parseInt(
+        getComputedStyle(canvas).getPropertyValue(`--${args.colour}`).slice(1),
+        16,
+      );
+      const { data } = canvas
+        .getContext('2d')
+        .getImageData(0, args.top, canvas.width, args.height || canvas.height);
+      let count = 0;
+      for (let at = 0; at < data.length; at += 4)
+        count +=
+          data[at + 3] > 200 && ((data[at] << 16) | (data[at + 1] << 8) | data[at + 2]) === wanted;
+      return count;
+    },
+    { id, colour, top, height },
+  );
+}
+
+const paints = (...where) =>
+  eventually(async () => assert.ok(await pixels(...where), `no ${where}`));
+
+describe('the report', () => {
+  before(async () => {
+    const launching = launch();
+    try {
+      execFileSync(
+        process.env.PYTHON ?? '/usr/bin/python3',
+        [join(tests, 'browser/pages.py'), folder],
+        { env: { ...process.env, PYTHONPATH: tests } },
+      );
+    } finally {
+      browser = await launching;
+    }
+    ({ page, faults, open: openPath } = await watchedPage(browser));
+    // Reading pixels back draws a hint from Chromium unless the canvas was made for it.
+    await page.addInitScript(() => {
+      const { getContext } = HTMLCanvasElement.prototype;
+      HTMLCanvasElement.prototype.getContext = function (kind) {
+        return getContext.call(this, kind, { willReadFrequently: true });
+      };
+    });
+  });
+
+  after(async () => {
+    await browser?.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  check('opens on the verdict and the causes, ranked, with their fixes', 'stutters', async () => {
+    assert.equal(await page.evaluate(() => scrollY), 0);
+    await shows('h1', /Bound unknown/);
+    await shows(
+      '#causes',
+      /2 stutters · 60.0 ms lost.*Physics.*Fix .*1 stutter · 15.0 ms lost.*Audio/s,
+    );
+    await paints('frame-chart', 'stutter');
+    await paints('histogram', 'slow');
+    await paints('busy-chart', 'cpu-line');
+  });
+
+  check('goes in one click from a stutter to its thread, call and stack', 'compile', async () => {
+    await page.click('#typical-frame');
+    await shows('#frame-summary', /10.0 ms\s+typical/);
+    // The 40 ms frame starts at 290 of 630 ms.
+    await page.mouse.click(...(await placeOn('frame-chart', 310 / 630, 80)));
+    await shows(
+      '#frame-summary',
+      /Frame 30: 40.0 ms.*Worker spent 30.0 ms in vkCreateGraphicsPipelines/s,
+    );
+    await shows('#events tr.chosen', /vkCreateGraphicsPipelines\s+cause\s+compile\s+Worker/);
+    await shows('#stack', /libnvidia-glcore.so\s+Material::Load/);
+    assert.match(await page.getAttribute('#timeline', 'aria-label'), /Rows: Worker, Main, GPU/);
+    assert.ok((await view()).length < 60);
+    await paints('timeline', 'compile', 45, 20);
+    await paints('timeline', 'culprit', firstLane - 14, 28);
+    await paints('timeline', 'gpu');
+    // Only the arrow from Main's wait crosses the gap between the two rows.
+    await paints('timeline', 'text', 115, 1);
+    await page.mouse.move(...(await placeOn('timeline', 0.6, firstLane)));
+    await shows('#tooltip', /vkCreateGraphicsPipelines\s+compile on Worker\s+30.0 ms/);
+    await shows('#passes', /Scene\s+4.0.*Shadows\s+3.0/s);
+    await shows('#calls', /vkQueueSubmit\s+submit\s+1\s+0.50/);
+  });
+
+  check('lists the events of the selection, longest first', 'stutters', async () => {
+    await page.click('.cause:has-text("Audio")');
+    await lists(['Frame', 'Audio', 'Draw', 'Physics']);
+    await page.click('#events th:has-text("Event") button');
+    await lists(['Audio', 'Draw', 'Frame', 'Physics']);
+    await page.click('#events tr:has-text("Draw")');
+    await shows('#stack', /Draw.*6.0 ms/s);
+    await page.keyboard.down('Shift');
+    await drag(
+      await placeOn('timeline', 0.6, firstLane),
+      await placeOn('timeline', 0.7, firstLane),
+    );
+    await page.keyboard.up('Shift');
+    await lists(['Audio', 'Frame']);
+    await page.keyboard.press('Escape');
+    await shows('#events-title', /4 events in frame 55/);
+  });
+
+  check('zooms and pans with the wheel, a drag and WASD', 'stutters', async () => {
+    const middle = await placeOn('timeline', 0.5, firstLane);
+    await page.mouse.move(...middle);
+    const whole = await view();
+    for (const [move, figure, sign] of [
+      [() => page.mouse.wheel(0, -200), 'length', -1],
+      [() => drag(middle, [middle[0] - 100, middle[1]]), 'start', 1],
+      [() => page.keyboard.press('w'), 'length', -1],
+      [() => page.keyboard.press('s'), 'length', 1],
+      [() => page.keyboard.press('a'), 'start', -1],
+      [() => page.keyboard.press('d'), 'start', 1],
+    ]) {
+      const earlier = await view();
+      await move();
+      await eventually(async () =>
+        assert.equal(Math.sign((await view())[figure] - earlier[figure]), sign, String(move)),
+      );
+    }
+    await page.keyboard.press('f');
+    await eventually(async () => assert.deepEqual(await view(), whole));
+  });
+
+  check('steps through the stutters, and links to the frame', 'stutters', async () => {
+    for (const [key, frame] of [
+      ['n', 55],
+      ['n', 90],
+      ['n', 20],
+      ['p', 90],
+      ['ArrowLeft', 89],
+      ['p', 55],
+    ]) {
+      await page.keyboard.press(key);
+      await shows('#frame-summary', new RegExp(`Frame ${frame}:`));
+    }
+    await page.click('#copy-link');
+    await shows('#copy-link', /Copied/);
+    const link = new URL(await page.evaluate(() => navigator.clipboard.readText()));
+    await openPath(fileURLToPath(link), link.hash);
+    await shows('#events tr.chosen', /Audio/);
+    assert.ok(await page.evaluate(() => scrollY > 0));
+  });
+
+  check('finds an event in another frame', 'stutters', async () => {
+    await page.keyboard.press('/');
+    await page.keyboard.type('audio');
+    await lists([]);
+    await page.keyboard.press('Enter');
+    await shows('#events-title', /1 matching event in frame 55/);
+    await page.keyboard.type('phile');
+    await page.keyboard.press('Enter');
+    await shows('#search-status', /No match/);
+  });
+
+  check('follows the system theme, until the reader chooses', 'compile', async () => {
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await page.emulateMedia({ colorScheme: 'dark' });
+    assert.notEqual(await background(), light);
+    await paints('frame-chart', 'frame');
+    await page.click('#theme');
+    assert.equal(await background(), light);
+    await paints('frame-chart', 'frame');
+    await page.emulateMedia({ colorScheme: 'light' });
+  });
+
+  check('says what it left out of a long capture', 'long', async () => {
+    await shows('#events tr.chosen', /Loading/);
+    await shows('#held', /time of every frame.*the other 23,\d+ are left out/s);
+    await page.fill('#frame-number', '5000');
+    await page.keyboard.press('Enter');
+    await shows(
+      '#frame-summary',
+      /Frame 5000: 10.0 ms.*leaves out .*framewhy frame long.json 5000/s,
+    );
+    await page.keyboard.press('t');
+    await shows('#events', /Draw\s+zone/);
+  });
+
+  check('shows a frame log without a timeline', 'log', async () => {
+    await shows('#causes-title', /400 stutters, 1 cause for the worst 300/);
+    await shows('#held', /no timeline.*mildest 100 stutters/s);
+    assert.ok(await page.isHidden('#timeline'));
+    await page.mouse.click(...(await placeOn('frame-chart', 0.5, 80)));
+    await shows('#frame-summary', /Frame (19|20)\d50: 25.0 ms\s+stutter/);
+  });
+
+  check('shows a recording', 'recording', async () => {
+    await shows('#setup', /fwy/);
+    await eventually(async () => assert.notDeepEqual(await eventNames(), []));
+  });
+
+  check('shows a trace without frames', 'frameless', async () => {
+    await lists(['Load', 'Parse']);
+    assert.ok(await page.isHidden('#frame-chart'));
+    for (const key of 'nptf') await page.keyboard.press(key);
+    await page.mouse.click(...(await placeOn('timeline', 0.5, 52)));
+    await shows('#stack', /Parse.*500.0 ms/s);
+  });
+
+  check("shows a GPU Trace's pass tree, with each pass's limiting unit", 'gputrace', async () => {
+    await shows('#passes tr:has-text("Lighting")', /10.0\s+50%.*shader cores/s);
+    await shows('#passes tr:has-text("Fog")', /8.0\s+40%.*shader cores 95%/s);
+    await page.click('#passes tr:has-text("Lighting") button');
+    assert.equal(await page.locator('#passes tr:has-text("Fog")').count(), 0);
+  });
+
+  check('keeps hostile names as text', 'hostile', async () => {
+    const name = readFileSync(join(folder, 'hostile.txt'), 'utf8');
+    const holdsName = (selector) =>
+      eventually(async () => assert.ok((await text(selector)).includes(name), selector));
+    const ranNothing = async () => {
+      assert.equal(await page.evaluate(() => window.ran), undefined);
+      assert.equal(await page.locator('img, script:not([type])').count(), 0);
+    };
+    assert.equal(await page.title(), '<img src=x onerror=window.ran=1>.json - framewhy');
+    await page.mouse.move(...(await placeOn('timeline', 0.5, firstLane + 16)));
+    for (const selector of ['#tooltip', '#events', '#stack', '#functions'])
+      await holdsName(selector);
+    await ranNothing();
+    await openPath(join(folder, 'hostile-passes.html'));
+    await holdsName('#passes');
+    await ranNothing();
+  });
+});
