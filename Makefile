@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) \
 	$(if $(wildcard $(BUILD)/CMakeCache.txt),,$$(scripts/first-configure-flags))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all framewhy demo install package test-build test lint test-sanitize test-full bench fuzz windows test-windows clean
+.PHONY: all framewhy demo install package test-build test test-browser lint test-sanitize test-full bench fuzz windows test-windows clean
 
 all: $(BUILD)/CMakeCache.txt
 	@$(COMPILE)
@@ -45,9 +45,16 @@ test-build:
 test: test-build
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	$(PYTEST) tests/e2e
+	@$(MAKE) --no-print-directory test-browser
+
+test-browser: test-build
+	@scripts/install-packages browser
+	@scripts/install-node-packages
+	FRAMEWHY_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) node --test tests/browser/report.test.js
 
 lint: test-build
 	@scripts/install-packages lint
+	@scripts/install-node-packages
 	@FRAMEWHY_BUILD=$(BUILD) PYTHON=$(PYTHON) scripts/lint
 
 # The probe and the test programs stay as they are: only the program and the unit tests change.
@@ -64,7 +71,7 @@ test-full: test
 	$(PYTEST) tests/full
 
 bench: test-build
-	@scripts/install-packages bench
+	@scripts/install-packages bench browser
 	@status=0; for script in bench/bench_$(or $(ONLY),*).py; do \
 		FRAMEWHY_BUILD=$(abspath $(BUILD)) $(PYTHON) $$script || status=1; done; exit $$status
 
