@@ -120,7 +120,9 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     double share = signs->path.share[FW_PATH_SLEEP];
     bool even = signs->rate.locked || signs->rate.flat || is_refresh_rate(signs->fps) ||
                 fabs(signs->fps / 30 - 1) < 0.02;
-    if (share < (even ? noticeable : 0.5) || signs->gpu >= gpu_saturated)
+    /* A round trip to the window system sleeps too, but only for microseconds. */
+    if (share < (even ? noticeable : 0.5) || part_ms(signs, FW_PATH_SLEEP) < 0.5 ||
+        signs->gpu >= gpu_saturated)
         return false;
     *bound = verdict(
         signs, FW_BOUND_CAPPED,

@@ -12,3 +12,6 @@ target_link_libraries(opengl_loading PRIVATE like_a_game X11 dl)
 
 add_library(opengl_other_tool SHARED opengl/other_tool.c)
 target_link_libraries(opengl_other_tool PRIVATE like_a_game dl)
+
+add_library(opengl_named_variables SHARED opengl/named_variables.c)
+target_link_libraries(opengl_named_variables PRIVATE like_a_game dl)

@@ -8,6 +8,7 @@
 
 #include "probe/gl/call.h"
 #include "probe/gl/commands.h"
+#include "probe/gl/variables.h"
 
 void *_Atomic fw_gl_reals[FW_GL_SLOT(FW_GL_COMMAND_COUNT, 0)];
 
@@ -28,7 +29,7 @@ static fw_dlsym_function *next_dlsym(void)
     return found;
 }
 
-static bool is_wrapper(const void *function)
+bool fw_gl_is_wrapper(const void *function)
 {
     return (uintptr_t)function >= (uintptr_t)fw_gl_wrapper(0) &&
            (uintptr_t)function < (uintptr_t)fw_gl_wrapper(FW_GL_SLOT(FW_GL_COMMAND_COUNT, 0));
@@ -80,7 +81,7 @@ static void *find_in(const char *path, const char *name)
         return NULL;
     void *found = fw_probe_real_dlsym()(library, name);
     dlclose(library);
-    return is_wrapper(found) ? NULL : found;
+    return fw_gl_is_wrapper(found) ? NULL : found;
 }
 
 static void *find_in_system(const char *name)
@@ -158,7 +159,8 @@ static void *wrap(uint32_t slot, void *real)
 
 void *fw_gl_wrap_proc_address(uint32_t asked, const char *name, void *real)
 {
-    int command = real && name && !is_wrapper(real) ? fw_gl_command_find(name) : -1;
+    fw_gl_give_back_variables();
+    int command = real && name && !fw_gl_is_wrapper(real) ? fw_gl_command_find(name) : -1;
     if (command < 0)
         return real;
     /* GLX answers for any name at all, with a function that does nothing. */
@@ -183,9 +185,10 @@ static void *look_up_globally(void *handle, const char *name, const void *caller
 static void *look_up_command(void *handle, const char *name)
 {
     int saved_errno = errno;
+    fw_gl_give_back_variables();
     void *plain = fw_probe_real_dlsym()(handle, name);
     void *answer;
-    if (is_wrapper(plain)) {
+    if (fw_gl_is_wrapper(plain)) {
         answer = look_up_globally(handle, name, __builtin_return_address(0));
     } else {
         bool wanted = plain && !fw_gl_inside_call() && is_in_system_library(plain);
@@ -193,7 +196,7 @@ static void *look_up_command(void *handle, const char *name)
             keep_loaded(plain);
         /* Last, so that dlerror reports on the program's look-up and not on ours. */
         answer = next_dlsym()(handle, name);
-        if (wanted && answer && !is_wrapper(answer))
+        if (wanted && answer && !fw_gl_is_wrapper(answer))
             answer = wrap(FW_GL_SLOT(fw_gl_command_find(name), FW_GL_BY_DLSYM), answer);
     }
     errno = saved_errno;

@@ -4,6 +4,7 @@
 #define FW_PROBE_GL_LOOKUP_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "gl_command_count.h"
@@ -31,6 +32,8 @@ static inline uint32_t fw_gl_function_of(uint32_t slot)
 
 /* By slot. NULL for a linked command until its first call. */
 extern void *_Atomic fw_gl_reals[FW_GL_SLOT(FW_GL_COMMAND_COUNT, 0)];
+
+bool fw_gl_is_wrapper(const void *function);
 
 /* For a linked command's first call. NULL if no loaded library has it. */
 void *fw_gl_resolve_linked(uint32_t slot, const void *caller);
