@@ -125,6 +125,13 @@ enum fw_gt_parse fw_gt_cells_parse(struct fw_gt_cells *cells, const char **text,
     double *values = cells->values;
     if (!count)
         return FW_GT_PARSED;
+    /* A unit that a marker does not use is 0 in every frame. */
+    if ((size_t)(end - first) >= 2 * count && first[0] == '0' && first[1] == '\t' &&
+        memcmp(first, first + 2, 2 * count - 2) == 0) {
+        memset(values, 0, count * sizeof *values);
+        *text = first + 2 * count - 1;
+        return FW_GT_PARSED;
+    }
     size_t found = cells->scanner->find_tabs(first, end, count, ends);
     if (found + 1 < count)
         return FW_GT_TOO_FEW;

@@ -1,5 +1,9 @@
 #include "gputrace/stat.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 static const double least_weight = 1e-20;
 
 void fw_gt_make_weights(double *ms, size_t count)
@@ -8,43 +12,54 @@ void fw_gt_make_weights(double *ms, size_t count)
         ms[i] = ms[i] > least_weight ? ms[i] : least_weight;
 }
 
+/* Two lanes, which every 64-bit processor has. */
+typedef double pair __attribute__((vector_size(16)));
+
 struct sums {
-    double total, weight, min, max;
+    pair total, weight, min, max;
 };
 
-static inline void take(struct sums *sums, double value, double weight)
+static inline void take(struct sums *sums, pair values, pair weights)
 {
-    sums->total += value * weight;
-    sums->weight += weight;
-    sums->min = sums->min < value ? sums->min : value;
-    sums->max = sums->max > value ? sums->max : value;
+    sums->total += values * weights;
+    sums->weight += weights;
+#ifdef __SSE2__
+    sums->min = _mm_min_pd(sums->min, values);
+    sums->max = _mm_max_pd(sums->max, values);
+#else
+    sums->min = (pair){fmin(sums->min[0], values[0]), fmin(sums->min[1], values[1])};
+    sums->max = (pair){fmax(sums->max[0], values[0]), fmax(sums->max[1], values[1])};
+#endif
 }
 
 struct fw_gt_stat fw_gt_stat_of(const double *values, const double *weights, size_t count,
                                 bool is_count)
 {
-    /* Two sums, so that one addition need not wait for the one before. */
-    struct sums even = {0, 0, INFINITY, -INFINITY}, odd = even;
-    int64_t unknown = 0;
-    for (size_t i = 0; i < count;) {
-        if (i + 1 < count && !isunordered(values[i], values[i + 1])) {
-            take(&even, values[i], is_count ? 1 : weights[i]);
-            take(&odd, values[i + 1], is_count ? 1 : weights[i + 1]);
-            i += 2;
-            continue;
-        }
-        if (isnan(values[i]))
+    const struct sums none = {.min = {INFINITY, INFINITY}, .max = {-INFINITY, -INFINITY}};
+    struct sums sums = none;
+    size_t done = 0, unknown = 0;
+    for (; done + 2 <= count; done += 2)
+        take(&sums, (pair){values[done], values[done + 1]},
+             is_count ? (pair){1, 1} : (pair){weights[done], weights[done + 1]});
+    /* Unknown values are rare, so they are looked for only once one has spoilt the sum. */
+    if (isnan(sums.total[0] + sums.total[1])) {
+        sums = none;
+        done = 0;
+    }
+    for (; done < count; done++) {
+        if (isnan(values[done]))
             unknown++;
         else
-            take(&even, values[i], is_count ? 1 : weights[i]);
-        i++;
+            take(&sums, (pair){values[done], values[done]},
+                 (pair){is_count ? 1 : weights[done], 0});
     }
-    double weight = even.weight + odd.weight;
+    double weight = sums.weight[0] + sums.weight[1];
     if (weight == 0)
         return FW_GT_NO_STAT;
-    return (struct fw_gt_stat){(even.total + odd.total) / weight, weight,
-                               even.min < odd.min ? even.min : odd.min,
-                               even.max > odd.max ? even.max : odd.max, (int64_t)count - unknown};
+    return (struct fw_gt_stat){(sums.total[0] + sums.total[1]) / weight, weight,
+                               sums.min[0] < sums.min[1] ? sums.min[0] : sums.min[1],
+                               sums.max[0] > sums.max[1] ? sums.max[0] : sums.max[1],
+                               (int64_t)(count - unknown)};
 }
 
 void fw_gt_stat_add(struct fw_gt_stat *total, const struct fw_gt_stat *part, bool is_count)
