@@ -5,13 +5,6 @@
 #include "os/path.h"
 #include "text/bytes.h"
 
-static bool ends_with(const char *name, const char *suffix)
-{
-    size_t length = strlen(name), suffix_length = strlen(suffix);
-    return length >= suffix_length &&
-           fw_bytes_is(fw_bytes_of(name + length - suffix_length), suffix);
-}
-
 /* When it was written; -1 if it is absent. */
 static int64_t age_of(const char *folder, const char *name)
 {
@@ -33,7 +26,7 @@ static char *newest(const char *session, const char *suffix)
     for (size_t i = 0; i < listing.count; i++) {
         const char *name = listing.names[i];
         char *path = fw_path_join(session, name);
-        bool fits = suffix ? ends_with(name, suffix) && fw_is_file(path)
+        bool fits = suffix ? fw_bytes_ends(fw_bytes_of(name), suffix) && fw_is_file(path)
                            : fw_bytes_starts(fw_bytes_of(name), "BASE") && fw_is_folder(path);
         int64_t written_ns = !fits    ? 0
                              : suffix ? age_of(session, name)
@@ -68,8 +61,9 @@ static bool holds_tables(const char *folder)
 bool fw_gt_looks_like_export(const char *path)
 {
     if (!fw_is_folder(path))
-        return ends_with(path, FW_GT_TRACE_SUFFIX) || ends_with(path, FW_GT_FRAME_METRICS) ||
-               ends_with(path, FW_GT_REPRO_INFO);
+        return fw_bytes_ends(fw_bytes_of(path), FW_GT_TRACE_SUFFIX) ||
+               fw_bytes_ends(fw_bytes_of(path), FW_GT_FRAME_METRICS) ||
+               fw_bytes_ends(fw_bytes_of(path), FW_GT_REPRO_INFO);
     char *tables = fw_gt_newest_tables(path);
     char *trace = fw_gt_newest_file(path, FW_GT_TRACE_SUFFIX);
     bool found = trace || (tables && holds_tables(tables)) || holds_tables(path);
@@ -96,12 +90,13 @@ bool fw_gt_locate(const char *path, struct fw_gt_location *location, struct fw_e
         return fw_fail_at(err, path, 0, "no such file or folder");
     char *given = fw_is_folder(path) ? fw_path_resolve(path) : fw_path_absolute(path);
     char *folder = fw_is_folder(path) ? fw_strdup(given) : fw_path_folder(given);
-    if (fw_is_folder(path) || ends_with(path, ".xls"))
+    if (fw_is_folder(path) || fw_bytes_ends(fw_bytes_of(path), ".xls"))
         free(given);
     else
         location->trace = given;
 
-    location->tables = ends_with(path, ".xls") ? NULL : fw_gt_newest_tables(folder);
+    location->tables =
+        fw_bytes_ends(fw_bytes_of(path), ".xls") ? NULL : fw_gt_newest_tables(folder);
     if (!location->tables && holds_tables(folder))
         location->tables = fw_strdup(folder);
     bool is_inside = location->tables && strcmp(location->tables, folder) == 0 &&

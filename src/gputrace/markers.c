@@ -43,7 +43,7 @@ static bool ends_in_frame(struct fw_bytes stem)
 {
     while (stem.length && !isalpha((unsigned char)stem.data[stem.length - 1]))
         stem.length--;
-    return stem.length >= 5 && fw_bytes_is(fw_bytes_from(stem, stem.length - 5), "frame");
+    return fw_bytes_ends(stem, "frame");
 }
 
 /* Where markers are named by frame, the first one's row holds every frame, and each later one's
@@ -191,8 +191,7 @@ static bool read_header(struct reader *reader, size_t frame_count, struct fw_err
                           "starts with \"%.*s\", expected event_text and a tab", FW_QUOTED(header));
     markers->columns =
         fw_gt_count_tabs(markers->sheet.scanner, header.data, header.data + header.length);
-    bool is_whole =
-        !markers->columns || fw_bytes_is(fw_bytes_from(header, header.length - 7), "time_ms");
+    bool is_whole = !markers->columns || fw_bytes_ends(header, "time_ms");
     bool stands_alone = reader->cursor.next >= markers->sheet.size;
     if (!is_whole && stands_alone)
         return fw_fail_at(err, path, reader->cursor.line, "the export is cut off in the header");

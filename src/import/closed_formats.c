@@ -25,15 +25,10 @@ static bool probe_closed(struct fw_bytes head)
     return probe_nsys_report(head) || probe_tracy_capture(head);
 }
 
-static bool ends_with(const char *path, const char *ending)
-{
-    size_t length = strlen(path), tail = strlen(ending);
-    return length >= tail && fw_bytes_is(fw_bytes_of(path + length - tail), ending);
-}
-
 bool fw_is_named_like_closed_format(const char *path)
 {
-    return ends_with(path, ".nsys-rep") || ends_with(path, ".qdrep") || ends_with(path, ".tracy");
+    return fw_bytes_ends(fw_bytes_of(path), ".nsys-rep") ||
+           fw_bytes_ends(fw_bytes_of(path), ".qdrep") || fw_bytes_ends(fw_bytes_of(path), ".tracy");
 }
 
 static bool read_closed(struct fw_input *in, const struct fw_import_options *options,
@@ -45,7 +40,7 @@ static bool read_closed(struct fw_input *in, const struct fw_import_options *opt
     struct fw_arena arena = {0};
     const char *file = fw_shell_word(&arena, path);
     if (!probe_tracy_capture(fw_input_head(in)) &&
-        (probe_nsys_report(fw_input_head(in)) || !ends_with(path, ".tracy")))
+        (probe_nsys_report(fw_input_head(in)) || !fw_bytes_ends(fw_bytes_of(path), ".tracy")))
         fw_fail_at(err, path, 0,
                    "is an Nsight Systems report, which only Nsight Systems can read. Export it, "
                    "and pass the .sqlite file:\n  nsys export --type sqlite %s",

@@ -109,10 +109,7 @@ const char *fw_ngfx_claim(struct fw_ngfx_install *install, const struct fw_ngfx_
     struct fw_error err = {0};
     fw_folder_list(session->folder, &listing, &err);
     for (size_t i = 0; !found && i < listing.count; i++) {
-        struct fw_bytes name = fw_bytes_of(listing.names[i]);
-        if (*suffix ? name.length >= strlen(suffix) &&
-                          fw_bytes_is(fw_bytes_from(name, name.length - strlen(suffix)), suffix)
-                    : listing.count == 1)
+        if (*suffix ? fw_bytes_ends(fw_bytes_of(listing.names[i]), suffix) : listing.count == 1)
             found = fw_ngfx_join(install, session->folder, listing.names[i]);
     }
     fw_listing_free(&listing);

@@ -40,7 +40,7 @@ static bool parse_key(const struct fw_ngfx_hotkey *request, struct fw_function_k
 static struct fw_bytes without_exe(const char *name)
 {
     struct fw_bytes text = fw_bytes_of(name);
-    if (text.length > 4 && fw_bytes_is(fw_bytes_from(text, text.length - 4), ".exe"))
+    if (fw_bytes_ends(text, ".exe"))
         text.length -= 4;
     return text;
 }

@@ -7,16 +7,14 @@
 
 static bool is_gpu_trace(const char *path)
 {
-    static const char suffix[] = ".ngfx-gputrace";
     char head[4];
-    size_t got = 0, length = strlen(path);
+    size_t got = 0;
     struct fw_error ignored;
     struct fw_file *file = fw_file_open(path, &ignored);
     bool read = file && fw_file_read(file, head, sizeof head, &got, &ignored);
     fw_file_close(file);
     return (read && got == sizeof head && memcmp(head, "WRPV", got) == 0) ||
-           (length >= strlen(suffix) &&
-            fw_bytes_is(fw_bytes_of(path + length - strlen(suffix)), suffix));
+           fw_bytes_ends(fw_bytes_of(path), ".ngfx-gputrace");
 }
 
 bool fw_ngfx_replay_open(struct fw_ngfx_replay *replay, struct fw_error *err)

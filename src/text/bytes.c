@@ -18,6 +18,13 @@ bool fw_bytes_is(struct fw_bytes bytes, const char *text)
     return fw_bytes_starts(bytes, text) && bytes.length == strlen(text);
 }
 
+bool fw_bytes_ends(struct fw_bytes bytes, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return bytes.length >= length &&
+           fw_bytes_is(fw_bytes_from(bytes, bytes.length - length), suffix);
+}
+
 const char *fw_bytes_find(struct fw_bytes bytes, const char *text)
 {
     for (size_t i = 0; i < bytes.length; i++)

@@ -43,9 +43,10 @@ static inline struct fw_bytes fw_bytes_trim(struct fw_bytes bytes)
     return bytes;
 }
 
-/* These three ignore case. */
+/* These four ignore case. */
 bool fw_bytes_is(struct fw_bytes bytes, const char *text);
 bool fw_bytes_starts(struct fw_bytes bytes, const char *prefix);
+bool fw_bytes_ends(struct fw_bytes bytes, const char *suffix);
 const char *fw_bytes_find(struct fw_bytes bytes, const char *text); /* NULL if absent. */
 
 /* Cuts the first line, without its ending, off `rest`. False once nothing is left. */
