@@ -20,6 +20,7 @@ struct scene {
     double course;       /* How far the scene's own cost swings in every run. */
     double burst_chance; /* In each frame, of starting `burst` stutters, five frames apart. */
     int burst;
+    double queued_share;
 };
 
 /* Runs differ as real repeats were seen to: by 2% from each other. */
@@ -54,7 +55,8 @@ static struct fw_run simulate(const struct scene *scene)
         fw_frames_add(&capture.frames, frame + 1, frame, llround(ms * 1e6));
     }
     struct fw_pacing pacing = fw_find_pacing(&capture);
-    struct fw_run run = {.stats = fw_frame_stats(&capture.frames, INFINITY)};
+    struct fw_run run = {.stats = fw_frame_stats(&capture.frames, INFINITY),
+                         .queued_share = scene->queued_share};
     fw_estimate_measures(&capture, &pacing, &run);
     fw_pacing_release(&pacing);
     fw_frames_release(&capture.frames);
@@ -138,6 +140,17 @@ static void repeats_cover_on_a_machine_far_noisier_than_one_run_assumes(void **s
     expect_coverage(try_often(noisy, 5, noisy, 1));
 }
 
+static void time_spent_waiting_for_a_core_widens_only_the_interval_of_single_runs(void **state)
+{
+    (void)state;
+    struct scene busy = usual;
+    busy.between_runs = busy.queued_share = 0.05;
+    expect_coverage(try_often(busy, 1, busy, 1));
+    busy.between_runs = usual.between_runs;
+    assert_float_equal(try_often(busy, 2, scaled(busy, 1.1), 2).worse[FW_MEASURE_MEAN],
+                       try_often(usual, 2, scaled(usual, 1.1), 2).worse[FW_MEASURE_MEAN], 0);
+}
+
 static void two_runs_are_enough_for_an_honest_interval(void **state)
 {
     (void)state;
@@ -186,6 +199,7 @@ int main(void)
         cmocka_unit_test(one_run_a_side_covers_the_true_change),
         cmocka_unit_test(five_runs_a_side_catch_six_percent),
         cmocka_unit_test(repeats_cover_on_a_machine_far_noisier_than_one_run_assumes),
+        cmocka_unit_test(time_spent_waiting_for_a_core_widens_only_the_interval_of_single_runs),
         cmocka_unit_test(two_runs_are_enough_for_an_honest_interval),
         cmocka_unit_test(a_course_that_every_run_shares_is_not_noise),
         cmocka_unit_test(stutters_in_bursts_are_not_counted_as_independent),

@@ -14,6 +14,8 @@ static const struct {
 static const double narrowest_width = 0.005;
 /* Runs share a course if taking it away leaves less than this much of the noise. */
 static const double shared_course_noise = 0.5;
+/* More than this is mostly the program's own threads competing, which repeats from run to run. */
+static const double most_contention = 0.08;
 /* With fewer frames, having no stutters on either side says little. */
 static const double fewest_smooth_frames = 100;
 
@@ -80,6 +82,14 @@ static double assumed_variance(const fw_runs sides[FW_SIDES], double between_run
            (1 / (double)sides[0].count + 1 / (double)sides[1].count);
 }
 
+double fw_contention_noise(const fw_runs sides[FW_SIDES], const struct fw_run *run)
+{
+    bool has_repeats = sides[FW_BEFORE].count + sides[FW_AFTER].count > 3;
+    return has_repeats || run->bound.kind == FW_BOUND_CAPPED
+               ? 0
+               : fmin(run->queued_share, most_contention);
+}
+
 static enum fw_outcome outcome_of(double change, double width, bool is_small)
 {
     return change > width    ? FW_WORSE
@@ -116,7 +126,8 @@ static struct fw_interval compare_times(const fw_runs sides[FW_SIDES], enum fw_m
         FW_EACH (run, sides[side]) {
             fw_spread_add(&logs[side], log(run->measures[measure].value));
             const fw_runs *repeats = &sides[sides[side].count > 1 ? side : 1 - side];
-            variance += pow(noise_of(run, repeats, measure) / (double)sides[side].count, 2);
+            double noise = hypot(noise_of(run, repeats, measure), fw_contention_noise(sides, run));
+            variance += pow(noise / (double)sides[side].count, 2);
         }
     double width = fmax(fmax(2 * sqrt(variance), fw_half_width(logs)), narrowest_width);
     double change = logs[FW_AFTER].mean - logs[FW_BEFORE].mean;

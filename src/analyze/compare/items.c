@@ -6,10 +6,6 @@
 #include "analyze/readings.h"
 #include "calls/calls.h"
 
-enum {
-    scanned_frames = 3000
-};
-
 /* The time that one stack sample stands for, at the least. */
 static const double sample_ms = 1;
 
@@ -224,9 +220,7 @@ static void add_metrics(struct collection *collection)
 void fw_collect_items(const struct fw_analysis *analysis, const struct fw_explanation *explanation,
                       struct fw_arena *arena, struct fw_run *run)
 {
-    struct fw_analysis sparing = *analysis;
-    sparing.scan_frames = scanned_frames;
-    struct collection collection = {&sparing, arena, run};
+    struct collection collection = {analysis, arena, run};
     add_passes(&collection, &explanation->passes);
     add_calls(&collection, explanation);
     add_zones(&collection);

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
+#include "analyze/scan.h"
 #include "base/stats.h"
+
+enum {
+    scanned_frames = 3000
+};
 
 const char *fw_keep_text(struct fw_arena *arena, const char *text)
 {
@@ -29,11 +34,29 @@ static void sketch_frames(const struct fw_frames *frames, struct fw_run *run)
     free(times_ms);
 }
 
+static double queued_share(const struct fw_analysis *analysis)
+{
+    const struct fw_capture *capture = analysis->capture;
+    if (!(capture->detail & FW_HAS_SLICES) || !capture->frames.count)
+        return 0;
+    double queued_ns = 0;
+    struct fw_scan scan = {.analysis = analysis};
+    while (fw_scan_next(&scan))
+        FW_EACH (slice, scan.timeline.slices)
+            if (slice->thread == capture->frame_thread && slice->ready_ns > 0 &&
+                fw_scan_owns(&scan, slice->end_ns))
+                queued_ns += (double)slice->ready_ns;
+    return scan.seen_ns > 0 ? fmin(queued_ns / (double)scan.seen_ns, 1) : 0;
+}
+
 struct fw_run fw_summarise_run(const struct fw_analysis *analysis,
                                const struct fw_explanation *explanation, struct fw_arena *arena)
 {
     const struct fw_capture *capture = analysis->capture;
+    struct fw_analysis sparing = *analysis;
+    sparing.scan_frames = scanned_frames;
     struct fw_run run = {
+        .queued_share = queued_share(&sparing),
         .format = capture->format,
         .process = fw_keep_text(arena, fw_capture_text(capture, capture->process)),
         .sampled = capture->frame_basis == FW_FRAMES_BY_SAMPLE,
@@ -49,6 +72,6 @@ struct fw_run fw_summarise_run(const struct fw_analysis *analysis,
     if (capture->frames.count)
         sketch_frames(&capture->frames, &run);
     fw_estimate_measures(capture, &explanation->pacing, &run);
-    fw_collect_items(analysis, explanation, arena, &run);
+    fw_collect_items(&sparing, explanation, arena, &run);
     return run;
 }

@@ -75,6 +75,9 @@ struct fw_run {
     struct fw_frame_stats stats;
     struct fw_bound bound;
     struct fw_estimate measures[FW_MEASURE_COUNT];
+    /* Of the frames' time, how much the presenting thread spent waiting for a core; 0 if unknown.
+     */
+    double queued_share;
     uint64_t fingerprint; /* Of the frame times. */
 
     unsigned kinds; /* A bit for each kind of item that the capture could have shown. */

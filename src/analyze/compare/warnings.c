@@ -9,6 +9,7 @@ enum {
 
 static const double cap_tolerance = 0.015;
 static const double unlike_lengths = 3;
+static const double notable_contention = 0.03;
 
 static void warn(struct fw_comparison *comparison, const char *tag, const char *message)
 {
@@ -187,6 +188,21 @@ static void warn_of_oscillation(struct fw_comparison *comparison, struct fw_aren
             }
 }
 
+static void warn_of_contention(struct fw_comparison *comparison, struct fw_arena *arena)
+{
+    for (size_t side = 0; side < FW_SIDES; side++)
+        FW_EACH (run, comparison->sides[side])
+            if (fw_contention_noise(comparison->sides, run) >= notable_contention) {
+                warn(comparison, "busy-machine",
+                     fw_arena_printf(
+                         arena,
+                         "In %s the presenting thread waited for a core %.0f%% of the "
+                         "time. Single runs vary widely on a busy machine: record several.",
+                         run->path, 100 * run->queued_share));
+                return;
+            }
+}
+
 void fw_warn_of_setup(struct fw_comparison *comparison, struct fw_arena *arena)
 {
     for (size_t i = 0; i < FW_COUNT_OF(traits); i++)
@@ -200,4 +216,5 @@ void fw_warn_of_setup(struct fw_comparison *comparison, struct fw_arena *arena)
     warn_of_caps(comparison, arena);
     warn_of_lengths(comparison, arena);
     warn_of_oscillation(comparison, arena);
+    warn_of_contention(comparison, arena);
 }
