@@ -14,17 +14,31 @@ static size_t window_frames_of(const struct fw_capture *capture)
     return (size_t)fw_max_i64(least_window_frames, fw_min_i64((int64_t)frames, most_window_frames));
 }
 
+/* Zones that stay open are copied into every window, so windows grow to keep them a minority. */
+static size_t frames_for_open_zones(const struct fw_scan *scan)
+{
+    const struct fw_timeline *window = &scan->timeline;
+    size_t open = 0;
+    while (open < window->spans.count &&
+           window->spans.items[open].start_ns < scan->from_ns - scan->margin_ns)
+        open++;
+    size_t fresh = window->spans.count - open + scan->frame_count;
+    return open > most_window_frames ? (size_t)((uint64_t)scan->frame_count * open / fresh) : 0;
+}
+
 static bool next_frames(struct fw_scan *scan)
 {
     const struct fw_capture *capture = scan->analysis->capture;
     const struct fw_frames *frames = &capture->frames;
     size_t wanted = scan->analysis->scan_frames;
     size_t window_frames = window_frames_of(capture);
-    size_t first = scan->windows_seen * window_frames;
+    size_t first = scan->first_frame + scan->frame_count;
     scan->skips_windows = capture->source.load && wanted && frames->count > 2 * wanted;
     if (scan->skips_windows) {
         size_t windows = (wanted + window_frames - 1) / window_frames;
         first = (size_t)((uint64_t)frames->count * (2 * scan->windows_seen + 1) / (2 * windows));
+    } else if (scan->least_frames > window_frames) {
+        window_frames = scan->least_frames;
     }
     if (first >= frames->count)
         return false;
@@ -58,6 +72,7 @@ bool fw_scan_next(struct fw_scan *scan)
     scan->seen_ns = fw_add_ns(scan->seen_ns, scan->to_ns - scan->from_ns);
     fw_capture_window(capture, scan->from_ns - scan->margin_ns, scan->to_ns + scan->margin_ns,
                       &scan->timeline);
+    scan->least_frames = scan->frame_count ? frames_for_open_zones(scan) : 0;
     if (scan->analysis->progress)
         scan->analysis->progress((double)(scan->to_ns - capture->start_ns) /
                                  ((double)(capture->end_ns - capture->start_ns) + 1));

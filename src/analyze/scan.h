@@ -22,6 +22,7 @@ struct fw_scan {
     int64_t seen_ns;
     bool skips_windows;
     size_t windows_seen;
+    size_t least_frames; /* For the next window. */
 };
 
 /* Returns false after the last window, having released the timeline. */
