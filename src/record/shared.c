@@ -12,6 +12,7 @@
 
 #include "base/map.h"
 #include "os/clock.h"
+#include "text/homes.h"
 
 bool fw_kernel_can_sample(void)
 {
@@ -82,9 +83,15 @@ void fw_shared_close(struct fw_shared_memory *memory)
 
 fw_str fw_shared_name(const struct fw_shared *shared, fw_name name, struct fw_strings *strings)
 {
-    char text[FW_SHARED_NAME_LENGTH];
-    if (!name || name >= FW_SHARED_NAME_BYTES - sizeof text)
+    char text[FW_SHARED_NAME_LENGTH + 1];
+    if (!name || name >= FW_SHARED_NAME_BYTES - FW_SHARED_NAME_LENGTH)
         return 0;
     memcpy(text, shared->names + name, sizeof text);
-    return fw_intern(strings, text, strnlen(text, sizeof text));
+    text[sizeof text - 1] = '\0';
+    /* Programs name markers after the files that they load. */
+    struct fw_buffer hidden = {0};
+    fw_hide_homes(&hidden, text);
+    fw_str id = fw_intern(strings, hidden.data, hidden.length);
+    fw_buffer_release(&hidden);
+    return id;
 }
