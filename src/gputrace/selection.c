@@ -152,7 +152,7 @@ static size_t distance_to(const char *word, const char *name)
     if (fw_bytes_find(fw_bytes_of(name), word))
         return 0;
     size_t least = SIZE_MAX;
-    for (const char *part = name; part; part = strchr(part, '.'), part += part != NULL) {
+    for (const char *part = name; *part; part += strcspn(part, "."), part += *part == '.') {
         char text[64];
         size_t lengths[] = {strcspn(part, "."), length, sizeof text};
         for (size_t i = 0; i < FW_COUNT_OF(lengths); i++) {

@@ -8,6 +8,7 @@ import pytest
 from gputrace_bundles import Marker, write_bundle
 from large_inputs import frames, trace, word
 from limit_checks import expect_read, expect_refused
+from traces import chrome_builder
 from traces.chrome_builder import loop, thread_name, zone
 
 JSON_FILES = {
@@ -29,6 +30,17 @@ def test_json_may_nest_256_deep(framewhy, tmp_path, kind):
     expect_read(framewhy, command, nested(256))
     for depth in 257, 1_000_000:
         expect_refused(framewhy, command, nested(depth), "256")
+
+
+def test_a_trace_is_recognised_although_its_first_name_is_long(framewhy, tmp_path):
+    path = chrome_builder.write(tmp_path / "long.json", [zone("x" * 10**6, 0, 1), *frames()])
+    assert framewhy.json("explain", path)["frames"]["count"] == 40
+
+
+def test_zones_that_stay_open_are_counted_once_in_a_long_trace(framewhy, tmp_path):
+    answer = framewhy.json("hot", large_inputs.trace_long_zones(tmp_path / "open.json", 2000))
+    times = [row["total_ms"] for row in answer["functions"] if row["function"] == "Asset"]
+    assert sorted(times) == pytest.approx([12 * (2000 - first) for first in range(7, -1, -1)])
 
 
 def test_xml_may_nest_256_deep(framewhy, tmp_path, fixtures):

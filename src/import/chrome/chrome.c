@@ -52,7 +52,9 @@ static bool probe_chrome(struct fw_bytes head)
     for (size_t i = 0; i < FW_COUNT_OF(keys); i++)
         if (strstr(head.data, keys[i]))
             return true;
-    return false;
+    /* The first event's name can fill the head. */
+    return head.data[0] == '[' && head.length >= FW_INPUT_HEAD_BYTES / 2 &&
+           fw_bytes_find((struct fw_bytes){head.data, 32}, "\"name\"");
 }
 
 static uint64_t key_of(struct fw_chrome_id id)
