@@ -125,11 +125,12 @@ static char *unique_path(const char *folder, const char *suffix)
     return path;
 }
 
+/* SQLite opens it a second time, to write. */
 static HANDLE create_new(const char *path)
 {
     wchar_t *wide = fw_wide_path(path);
-    HANDLE handle = CreateFileW(wide, GENERIC_WRITE, FILE_SHARE_READ, NULL, CREATE_NEW,
-                                FILE_ATTRIBUTE_NORMAL, NULL);
+    HANDLE handle = CreateFileW(wide, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                                CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
     fw_wide_free(wide);
     return handle;
 }
