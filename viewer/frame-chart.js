@@ -76,8 +76,9 @@ export class FrameChart {
     const [first, end] = frames.between(axis.time(x - snapPixels), axis.time(x + snapPixels));
     const near = end - first > 3 ? this.stuttersIn(first, end) : [];
     const [from, to] = frames.between(axis.time(x - 0.5), axis.time(x + 0.5));
+    const diagnosed = near.filter((index) => this.capture.stops.includes(index));
     return (
-      best(near, (index) => frames.ms.values[index]) ??
+      best(diagnosed.length ? diagnosed : near, (index) => frames.ms.values[index]) ??
       (from < to ? frames.ms.over(from, to).peak : frames.at(axis.time(x)))
     );
   }

@@ -316,7 +316,7 @@ export class TimelinePainter {
         Math.max(1, width - 1),
         height - 4,
       );
-      if (width < 24) continue;
+      if (width < 8) continue;
       surface.font(index === focus.frame ? 600 : 400);
       surface.text(
         name === 'frame' ? 'text' : `on-${name}`,
