@@ -148,6 +148,7 @@ enum fw_record_type {
     FW_RECORD_QUEUE,
     FW_RECORD_FACT,
     FW_RECORD_PIPELINE_CACHE,
+    FW_RECORD_UNLOAD, /* Only a header: a library was unloaded. */
     FW_RECORD_TYPE_COUNT,
 };
 

@@ -77,7 +77,8 @@ bool fw_send_with_stack(struct fw_thread_state *state, struct fw_record *record,
     uintptr_t sp = registers ? (uintptr_t)registers->sp : 0;
     size_t stack_size = sp ? stack_bytes_to_send(life, sp) : 0;
     size_t fixed_size = size + (sp ? sizeof *registers : 0);
-    bool is_detail = record->type != FW_RECORD_PRESENT && record->type != FW_RECORD_FACT;
+    bool is_detail = record->type != FW_RECORD_PRESENT && record->type != FW_RECORD_FACT &&
+                     record->type != FW_RECORD_UNLOAD;
     unsigned char *out = NULL;
     if (!is_detail || fw_ring_free_bytes(life->slot, life->head) > FRAMES_ONLY_BYTES)
         out = fw_ring_reserve(life->slot, life->ring, &life->head,

@@ -1,9 +1,11 @@
 #include "record/modules.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "calls/calls.h"
@@ -12,6 +14,7 @@
 #include "record/proc.h"
 #include "record/symbols.h"
 
+static const int open_flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
 static const char vdso_name[] = "[vdso]";
 static const char driver_files[] =
     "*_dri.so libgallium* libvulkan.so* libvulkan_* libVkLayer* libGL.so* libGLX.so* libGLX_* "
@@ -43,21 +46,47 @@ enum fw_frame_origin fw_library_origin(const char *path)
                                                                      : FW_CODE_USER;
 }
 
+static int open_by_path(const struct fw_module *module)
+{
+    char path[PATH_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/root%s", module->pid, module->path);
+    int file = open(path, open_flags);
+    return file >= 0 ? file : open(module->path, open_flags);
+}
+
+/* Changes whenever the file is built again. 0 for no file. */
+static uint64_t version_of(int file)
+{
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0)
+        return 0;
+    return fw_hash_mix(fw_hash_mix(status.st_ino, (uint64_t)status.st_mtim.tv_sec),
+                       (uint64_t)status.st_mtim.tv_nsec);
+}
+
+static uint64_t version_at_path(const struct fw_module *module)
+{
+    int file = module->path[0] == '/' ? open_by_path(module) : -1;
+    uint64_t version = version_of(file);
+    if (file >= 0)
+        close(file);
+    return version;
+}
+
 int fw_module_open(const struct fw_module *module)
 {
-    char path[PATH_MAX + 64], target[PATH_MAX];
-    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
-    if (module->deleted) {
-        /* A program that was rebuilt while it ran is still reachable, but a library is not. */
-        snprintf(path, sizeof path, "/proc/%d/exe", module->pid);
-        size_t length = strlen(module->path);
-        bool is_program = readlink(path, target, sizeof target) > (ssize_t)length &&
-                          memcmp(target, module->path, length) == 0;
-        return is_program ? open(path, flags) : -1;
-    }
-    snprintf(path, sizeof path, "/proc/%d/root%s", module->pid, module->path);
-    int file = open(path, flags);
-    return file >= 0 ? file : open(module->path, flags);
+    int file = module->version ? open_by_path(module) : -1;
+    if (file >= 0 && version_of(file) == module->version)
+        return file;
+    if (file >= 0)
+        close(file);
+    /* A program that was rebuilt while it ran is still reachable, but a library is not. */
+    char path[64], target[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%d/exe", module->pid);
+    size_t length = strlen(module->path);
+    bool is_program = readlink(path, target, sizeof target) > (ssize_t)length &&
+                      memcmp(target, module->path, length) == 0;
+    return is_program ? open(path, open_flags) : -1;
 }
 
 static int find_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Addr base,
@@ -156,8 +185,10 @@ static bool add_module(struct fw_modules *modules, const struct mapped_file *fil
     struct fw_module *module = fw_module_at(modules, file->start);
     if (module && module->start == file->start && module->end >= file->end &&
         strlen(module->path) == file->path_length &&
-        memcmp(module->path, file->path, file->path_length) == 0) {
-        module->deleted = file->deleted;
+        memcmp(module->path, file->path, file->path_length) == 0 &&
+        (module->origin != FW_CODE_USER || file->deleted ||
+         version_at_path(module) == module->version)) {
+        module->mapped = true;
         return false;
     }
     size_t kept = 0;
@@ -171,7 +202,8 @@ static bool add_module(struct fw_modules *modules, const struct mapped_file *fil
 
     module = fw_alloc(1, sizeof *module);
     *module = (struct fw_module){fw_strndup(file->path, file->path_length), file->start, file->end,
-                                 modules->pid, file->deleted};
+                                 modules->pid, .mapped = true};
+    module->version = file->deleted ? 0 : version_at_path(module);
     if (strcmp(module->path, vdso_name) == 0)
         module->image = copy_vdso(module);
     module->is_library = is_library(module->path);
@@ -209,14 +241,28 @@ static bool parse_mapping(const char *line, size_t length, struct mapped_file *f
                : strncmp(file->path, vdso_name, strlen(vdso_name)) == 0;
 }
 
+static bool drop_unmapped(struct fw_modules *modules)
+{
+    size_t kept = 0, before = modules->items.count;
+    FW_EACH (module, modules->items) {
+        if ((*module)->mapped)
+            modules->items.items[kept++] = *module;
+        else
+            free_module(*module);
+    }
+    modules->items.count = kept;
+    return kept < before;
+}
+
 static void report_modules(struct fw_modules *modules)
 {
-    /* libdw keeps what it has loaded for a module that is reported again. */
+    /* libdw keeps what it has loaded for a module that is reported again by the same name. */
     dwfl_report_begin(modules->dwfl);
     FW_EACH (item, modules->items) {
         struct fw_module *module = *item;
-        module->handle =
-            dwfl_report_module(modules->dwfl, module->path, module->start, module->end);
+        char name[32];
+        snprintf(name, sizeof name, "%" PRIx64, module->version);
+        module->handle = dwfl_report_module(modules->dwfl, name, module->start, module->end);
         void **data;
         if (module->handle &&
             dwfl_module_info(module->handle, &data, NULL, NULL, NULL, NULL, NULL, NULL))
@@ -225,8 +271,10 @@ static void report_modules(struct fw_modules *modules)
     dwfl_report_end(modules->dwfl, NULL, NULL);
 }
 
-bool fw_modules_add(struct fw_modules *modules, const char *maps)
+bool fw_modules_add(struct fw_modules *modules, const char *maps, bool drop_others)
 {
+    FW_EACH (module, modules->items)
+        (*module)->mapped = !drop_others;
     bool changed = false;
     struct mapped_file file = {0}, next;
     for (const char *line = maps; *line;) {
@@ -247,6 +295,7 @@ bool fw_modules_add(struct fw_modules *modules, const char *maps)
         line += length + (line[length] != '\0');
     }
     changed |= add_module(modules, &file);
+    changed |= drop_unmapped(modules);
     if (changed)
         report_modules(modules);
     return changed;

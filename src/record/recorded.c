@@ -351,20 +351,28 @@ static void define_fact(struct fw_recorded *recorded, const struct fw_message *m
         recorded->capture->facts[record->key] = name_of(recorded, record->name);
 }
 
+static void note_unload(struct fw_recorded *recorded, const struct fw_message *message)
+{
+    (void)message;
+    fw_unwinder_forget_unloaded(recorded->unwinder);
+}
+
 static const struct record_reader {
     void (*read)(struct fw_recorded *recorded, const struct fw_message *message);
     size_t size;
-    bool defines;
+    enum fw_passes passes;
+    bool lasting; /* It matters to later captures too. */
 } readers[FW_RECORD_TYPE_COUNT] = {
     [FW_RECORD_SPAN] = {add_span, sizeof(struct fw_span_record)},
-    [FW_RECORD_SITE] = {define_site, sizeof(struct fw_site_record), true},
+    [FW_RECORD_SITE] = {define_site, sizeof(struct fw_site_record), FW_BOTH_PASSES, true},
     [FW_RECORD_SAMPLE] = {add_sample, sizeof(struct fw_sample_record)},
     [FW_RECORD_USAGE] = {add_usage, sizeof(struct fw_usage_record)},
     [FW_RECORD_PRESENT] = {add_present, sizeof(struct fw_present_record)},
     [FW_RECORD_COUNTS] = {add_counts, sizeof(struct fw_counts_record)},
     [FW_RECORD_GPU_SPAN] = {add_gpu_span, sizeof(struct fw_gpu_span_record)},
-    [FW_RECORD_QUEUE] = {define_queue, sizeof(struct fw_named_record), true},
-    [FW_RECORD_FACT] = {define_fact, sizeof(struct fw_named_record), true},
+    [FW_RECORD_QUEUE] = {define_queue, sizeof(struct fw_named_record), FW_FIRST_PASS, true},
+    [FW_RECORD_FACT] = {define_fact, sizeof(struct fw_named_record), FW_FIRST_PASS, true},
+    [FW_RECORD_UNLOAD] = {note_unload, sizeof(struct fw_record), FW_SECOND_PASS, true},
     [FW_RECORD_PIPELINE_CACHE] = {add_pipeline_cache, sizeof(struct fw_pipeline_cache_record)},
 };
 
@@ -373,16 +381,19 @@ static const struct record_reader *reader_of(const struct fw_message *message)
     return &readers[((const struct fw_record *)(message + 1))->type];
 }
 
-bool fw_message_defines(const struct fw_message *message)
+enum fw_passes fw_message_passes(const struct fw_message *message)
 {
-    return message->kind == FW_MESSAGE_RECORD ? reader_of(message)->defines
-                                              : message->kind < FW_MESSAGE_RECORD;
+    if (message->kind == FW_MESSAGE_RECORD)
+        return reader_of(message)->passes;
+    return message->kind < FW_MESSAGE_RECORD ? FW_FIRST_PASS : FW_SECOND_PASS;
 }
 
 void fw_recorded_apply(struct fw_recorded *recorded, const struct fw_message *message)
 {
     const void *body = message + 1;
-    if (!recorded->output && !fw_message_defines(message))
+    bool lasting = message->kind == FW_MESSAGE_RECORD ? reader_of(message)->lasting
+                                                      : message->kind < FW_MESSAGE_RECORD;
+    if (!recorded->output && !lasting)
         return;
     switch (message->kind) {
     case FW_MESSAGE_MAPS:

@@ -40,8 +40,15 @@ struct fw_recorded *fw_recorded_new(struct fw_shared *shared, uint32_t image,
 void fw_recorded_free(struct fw_recorded *recorded);
 void fw_recorded_begin_capture(struct fw_recorded *recorded, struct fw_fwy_writer *writer);
 
-/* Whether other messages may refer to what this one says, whichever thread sent them first. */
-bool fw_message_defines(const struct fw_message *message);
+/* Each batch of messages is read twice, so that what one thread defines is known to all. A call
+ * site is read in both, since a library may have been replaced between the two. */
+enum fw_passes {
+    FW_SECOND_PASS,
+    FW_FIRST_PASS,
+    FW_BOTH_PASSES,
+};
+
+enum fw_passes fw_message_passes(const struct fw_message *message);
 void fw_recorded_apply(struct fw_recorded *recorded, const struct fw_message *message);
 
 #endif

@@ -89,7 +89,7 @@ static void read_messages(struct fw_session *session, bool ending_capture)
     for (int pass = 0; pass < 2; pass++) {
         for (const struct fw_message *message = NULL;
              (message = fw_message_next(&session->messages, message));) {
-            if (fw_message_defines(message) == (pass == 0))
+            if (fw_message_passes(message) != (pass ? FW_FIRST_PASS : FW_SECOND_PASS))
                 apply(session, message, now_ns);
         }
     }

@@ -141,22 +141,34 @@ static void forget_memos(struct fw_unwinder *unwinder)
     }
 }
 
-static bool add_maps(struct fw_unwinder *unwinder, const char *text)
+static void add_maps(struct fw_unwinder *unwinder, const char *text, bool drop_others)
 {
-    if (!unwinder->modules.dwfl || !fw_modules_add(&unwinder->modules, text))
-        return false;
+    if (!unwinder->modules.dwfl || !fw_modules_add(&unwinder->modules, text, drop_others))
+        return;
     if (!unwinder->machine)
         attach(unwinder);
     forget_memos(unwinder);
     fw_map_clear(&unwinder->frames_by_pc);
     fw_map_clear(&unwinder->unknown_regions);
     unwinder->frames.count = 0;
-    return true;
 }
 
 void fw_unwinder_add_maps(struct fw_unwinder *unwinder, const char *text)
 {
-    add_maps(unwinder, text);
+    add_maps(unwinder, text, false);
+}
+
+static void read_maps(struct fw_unwinder *unwinder, bool drop_others)
+{
+    struct fw_buffer text = {0};
+    if (unwinder->modules.pid && fw_proc_maps(unwinder->modules.pid, &text))
+        add_maps(unwinder, text.data, drop_others);
+    fw_buffer_release(&text);
+}
+
+void fw_unwinder_forget_unloaded(struct fw_unwinder *unwinder)
+{
+    read_maps(unwinder, true);
 }
 
 /* Returns whether the address is now in a module. */
@@ -168,10 +180,7 @@ static bool look_for_module(struct fw_unwinder *unwinder, uint64_t address, bool
         unwinder->unknown_regions.count >= MAX_UNKNOWN_REGIONS ||
         (!urgent && now_ns - unwinder->maps_read_ns < maps_period_ns))
         return false;
-    struct fw_buffer text = {0};
-    if (fw_proc_maps(unwinder->modules.pid, &text))
-        add_maps(unwinder, text.data);
-    fw_buffer_release(&text);
+    read_maps(unwinder, false);
     if (fw_module_at(&unwinder->modules, address))
         return true;
     unwinder->maps_read_ns = now_ns;

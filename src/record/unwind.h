@@ -21,6 +21,9 @@ void fw_unwinder_free(struct fw_unwinder *unwinder);
  * takes their place, since stacks arrive late. */
 void fw_unwinder_add_maps(struct fw_unwinder *unwinder, const char *text);
 
+/* For when the program has unloaded a library, and all the stacks from before have come. */
+void fw_unwinder_forget_unloaded(struct fw_unwinder *unwinder);
+
 /* `size` bytes of the stack follow `copy`. The probe's own frames are left out. */
 fw_stack fw_unwind(struct fw_unwinder *unwinder, const struct fw_stack_copy *copy, size_t size,
                    enum fw_stack_source source);

@@ -56,12 +56,14 @@ def test_samples_name_the_function_with_perf_events_denied(framewhy, programs, p
         assert max(row["total_ms"] for row in rows if row["function"] == name) > 40
 
 
-def test_a_plugin_loaded_mid_run_has_demangled_names_and_lines(framewhy, programs):
-    frames = printed(record(framewhy, programs / "recording_waits", "work",
-                            programs / "librecording_plugin.so"))
-    function = hottest(framewhy, frames["plugin"])
-    assert function["function"] == "physics::Solver<float>::operator()"
-    assert "plugin.cpp:" in function["location"]
+def test_a_plugin_that_is_rebuilt_and_reloaded_has_each_builds_own_names(framewhy, programs):
+    shutil.copy(programs / "librecording_plugin.so", framewhy.cwd / "first")
+    shutil.copy(programs / "librecording_plugin_rebuilt.so", framewhy.cwd / "second")
+    frames = printed(record(framewhy, programs / "recording_waits", "reload", "."))
+    for build, number in ("first", "float"), ("second", "double"):
+        function = hottest(framewhy, frames[build])
+        assert function["function"] == f"physics::Solver<{number}>::operator()"
+        assert "plugin.cpp:" in function["location"]
 
 
 @pytest.mark.parametrize("strip, function, has_line", [

@@ -23,6 +23,10 @@ endif()
 
 add_library(recording_plugin MODULE recording/plugin.cpp)
 target_link_libraries(recording_plugin PRIVATE like_a_game)
+target_compile_definitions(recording_plugin PRIVATE NUMBER=float)
+add_library(recording_plugin_rebuilt MODULE recording/plugin.cpp)
+target_link_libraries(recording_plugin_rebuilt PRIVATE like_a_game)
+target_compile_definitions(recording_plugin_rebuilt PRIVATE NUMBER=double)
 
 add_executable(without_perf_events recording/without_perf_events.c)
 target_link_libraries(without_perf_events PRIVATE like_a_game)

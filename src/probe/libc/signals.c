@@ -13,6 +13,8 @@ bool fw_signal_claim(void (*handler)(int, siginfo_t *, void *))
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     /* A handler of the program that never returns must not leave a record half written. */
     sigfillset(&action.sa_mask);
+    /* A sandbox may answer the handler's system calls through this one. */
+    sigdelset(&action.sa_mask, SIGSYS);
     if (!claimed && FW_REAL(sigaction)(FW_SAMPLE_SIGNAL, &action, &program_action) == 0)
         claimed = true;
     return claimed;

@@ -19,5 +19,5 @@ extern "C" void plugin_update(double ms);
 
 void plugin_update(double ms)
 {
-    physics::Solver<float>()(ms);
+    physics::Solver<NUMBER>()(ms);
 }

@@ -238,8 +238,22 @@ static void run_plugin(void)
     void *plugin = dlopen(case_argument, RTLD_NOW);
     REQUIRE(plugin);
     ((void (*)(double))dlsym(plugin, "plugin_update"))(SLOW_MS);
-    end_frames(100);
+    end_frames(200);
     dlclose(plugin);
+}
+
+/* The argument is a folder with two builds of the plugin, which take one name in turn. */
+static void reload(void)
+{
+    REQUIRE(chdir(case_argument) == 0);
+    case_argument = "./plugin.so";
+    static const char *const builds[] = {"first", "second"};
+    for (size_t i = 0; i < 2; i++) {
+        REQUIRE(rename(builds[i], case_argument) == 0);
+        printf("%s %d\n", builds[i], next_frame() + 1);
+        end_frames(1);
+        run_plugin();
+    }
 }
 
 static void work(void)
@@ -253,16 +267,13 @@ static void work(void)
     announce("masked_work");
     pthread_create(&holder, NULL, masked_work, NULL);
     pthread_join(holder, NULL);
-    if (case_argument) {
-        announce("plugin");
-        run_plugin();
-    }
+
     end_frames(FRAMES_BETWEEN);
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
-    static const struct named_case cases[] = {{"waits", waits}, {"work", work}};
+    static const struct named_case cases[] = {{"waits", waits}, {"work", work}, {"reload", reload}};
     return run_case(cases, sizeof cases / sizeof *cases, argv);
 }
