@@ -1,14 +1,12 @@
 #include "record/names.h"
 
 #include <ctype.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "os/library.h"
-#include "os/path.h"
+#include "text/homes.h"
 
 enum {
     READABLE_LENGTH = 80
@@ -181,33 +179,6 @@ static void append_parts(struct fw_buffer *path, const char *parts)
     }
 }
 
-/* The length of the part of an absolute path that ends with the user's or anybody's name. */
-static size_t home_length(const char *path)
-{
-    static bool searched;
-    static char *home, *user;
-    if (!searched) {
-        const struct passwd *account = getpwuid(getuid());
-        searched = true;
-        home = fw_path_home();
-        user = account ? strdup(account->pw_name) : NULL;
-    }
-    size_t length = home ? strlen(home) : 0;
-    while (length && home[length - 1] == '/')
-        length--;
-    if (length && strncmp(path, home, length) == 0 && path[length] == '/')
-        return length;
-    if (starts_with(path, "/home/") && strchr(path + strlen("/home/"), '/'))
-        return (size_t)(strchr(path + strlen("/home/"), '/') - path);
-    /* As in /media/NAME/disk. */
-    length = user ? strlen(user) : 0;
-    for (const char *at = path; length && (at = strchr(at, '/')); at++) {
-        if (strncmp(at + 1, user, length) == 0 && at[1 + length] == '/')
-            return (size_t)(at + 1 + length - path);
-    }
-    return 0;
-}
-
 void fw_source_path(const char *folder, const char *file, struct fw_buffer *path)
 {
     if (file[0] != '/' && (!folder || folder[0] != '/')) {
@@ -218,7 +189,6 @@ void fw_source_path(const char *folder, const char *file, struct fw_buffer *path
     if (file[0] != '/')
         append_parts(&whole, folder);
     append_parts(&whole, file);
-    size_t hidden = home_length(fw_buffer_text(&whole));
-    fw_buffer_printf(path, "%s%s", hidden ? "~" : "", fw_buffer_text(&whole) + hidden);
+    fw_hide_homes(path, fw_buffer_text(&whole));
     fw_buffer_release(&whole);
 }

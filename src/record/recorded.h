@@ -40,15 +40,16 @@ struct fw_recorded *fw_recorded_new(struct fw_shared *shared, uint32_t image,
 void fw_recorded_free(struct fw_recorded *recorded);
 void fw_recorded_begin_capture(struct fw_recorded *recorded, struct fw_fwy_writer *writer);
 
-/* Each batch of messages is read twice, so that what one thread defines is known to all. A call
- * site is read in both, since a library may have been replaced between the two. */
-enum fw_passes {
-    FW_SECOND_PASS,
-    FW_FIRST_PASS,
-    FW_BOTH_PASSES,
-};
+/* Finds or adds it. The result holds until the next thread is added. */
+struct fw_recorded_thread *fw_recorded_thread_of(struct fw_recorded *recorded, int32_t tid,
+                                                 bool is_new);
+/* Adds it to the capture if it is not there yet. */
+uint32_t fw_recorded_thread_index(struct fw_recorded *recorded, int32_t tid);
+void fw_recorded_describe_thread(struct fw_recorded *recorded, int32_t tid,
+                                 const struct fw_thread_message *message);
 
-enum fw_passes fw_message_passes(const struct fw_message *message);
-void fw_recorded_apply(struct fw_recorded *recorded, const struct fw_message *message);
+/* Both accept any number, and give 0 for one that names nothing. */
+fw_str fw_recorded_name(struct fw_recorded *recorded, fw_name name);
+fw_str fw_recorded_function(struct fw_recorded *recorded, uint32_t function);
 
 #endif

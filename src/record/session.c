@@ -4,6 +4,7 @@
 
 #include "os/clock.h"
 #include "os/filesystem.h"
+#include "record/decode.h"
 
 static const int64_t flush_period_ns = 400 * FW_NS_PER_MS;
 
@@ -78,7 +79,7 @@ static void apply(struct fw_session *session, const struct fw_message *message, 
         *process = session->processes.items[--session->processes.count];
     } else if (process) {
         (*process)->now_ns = now_ns;
-        fw_recorded_apply(*process, message);
+        fw_decode(*process, message);
     }
 }
 
