@@ -34,7 +34,7 @@ static pthread_t holder;
 static NOT_INLINED void hold_up(void)
 {
     started = 1;
-    usleep(SLOW_MS * 1000);
+    usleep(SLOW_MS * 2000);
     finished = 1;
 }
 
@@ -160,7 +160,7 @@ static void wait_in(const char *call, void (*hold)(void), void (*await)(void))
     started = finished = 0;
     pthread_create(&holder, NULL, run_holder, (void *)hold);
     while (!started)
-        sched_yield();
+        usleep(100);
     if (await)
         await();
     pthread_join(holder, NULL);
