@@ -22,7 +22,8 @@ LEAST_SECONDS = 0.02
 def commands(shape: str, folder: Path) -> list[list[str]]:
     if shape.startswith("triage"):
         return [["triage"], ["triage", "--json"]]
-    outputs = [["export", "-o", str(folder / "out.json")], ["report", "-o", str(folder / "out.html")]]
+    outputs = [["export", "-o", str(folder / "out.json")],
+               ["report", "-o", str(folder / "out.html")]]
     if not shape.startswith("gputrace"):
         outputs.append(["diff", str(folder / "input")])
     if shape.startswith(("log", "capframex", "gputrace")):
@@ -60,9 +61,10 @@ def main() -> int:
                 for command, before, after in zip(commands(shape, folder), small, large)]
         time, _, command, run = max(rows, key=lambda row: row[0])
         memory = max(row[1] for row in rows)
+        peak_mb = max(each.peak_bytes for each in large) / 1e6
         targets.at_most(f"{shape}, {10 * usual:,}", max(time, memory), ALLOWED,
-                        f"time {time:.2f} ({command}, {run.cpu_seconds:.2f} s), memory {memory:.2f} "
-                        f"({max(run.peak_bytes for run in large) / 1e6:.0f} MB)")
+                        f"time {time:.2f} ({command}, {run.cpu_seconds:.2f} s), "
+                        f"memory {memory:.2f} ({peak_mb:.0f} MB)")
     return targets.status
 
 

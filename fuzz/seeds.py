@@ -110,8 +110,8 @@ def rings(pid: int) -> bytes:
                       + record(1, span, start, end - ms, end - ms, 9, 0, 0, 0, 11, 2, 0, 1, 5, 7, 0)
                       + record(7, "qqq4I", start, start + ms, start, scene, scene, 2, 0))
         if frame in (8, 9):
-            steps += step(send, 1, record(1, span, start, end - 2 * ms, *[0] * 6, 3, 0, 0, 900, 1, 0,
-                                          more=stack)
+            steps += step(send, 1, record(1, span, start, end - 2 * ms, *[0] * 6, 3, 0, 0, 900, 1,
+                                          0, more=stack)
                           + record(3, "q4I", start + ms, ms, 0, 0, 0, more=stack)
                           + record(4, "9q", end, end // 2, 0, 0, frame, 0, frame, 0, start)
                           + record(6, "q4Iq", end, 3, 5, 1, 0, ms) + record(10, "qII", end, 1, 0))

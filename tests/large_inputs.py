@@ -105,7 +105,8 @@ def trace_long_zones(path, count):
 @shape(3000)
 def trace_counters(path, count):
     return trace(path, frames() + [
-        {"name": word(i), "ph": "C", "pid": 7, "ts": i, "args": {"value": i}} for i in range(count)])
+        {"name": word(i), "ph": "C", "pid": 7, "ts": i, "args": {"value": i}}
+        for i in range(count)])
 
 
 @shape(2000)
@@ -165,9 +166,10 @@ def nsys_syncs(path, count):
     def in_frame(out, main, frame, start, length):
         step = length * 40 // count
         for i in range(count // 40):
-            out.cuda(main, "cudaLaunchKernel", start + i * step, step // 4, frame * count + i + 1)
-            out.kernel(main, word(i), start + i * step + step // 4, step // 2, frame * count + i + 1)
-            out.cuda(main, "cudaStreamSynchronize", start + i * step + step // 4, step // 2 + 100)
+            link = frame * count + i + 1
+            launched = out.cuda(main, "cudaLaunchKernel", start + i * step, step // 4, link)
+            out.kernel(main, word(i), launched, step // 2, link)
+            out.cuda(main, "cudaStreamSynchronize", launched, step // 2 + 100)
     return export(path, 40, in_frame)
 
 
@@ -176,8 +178,9 @@ def nsys_waiting_threads(path, count):
     def in_frame(out, main, frame, start, length):
         out.call("OSRT_API", main, "pthread_cond_wait", start, length)
         for i in range(count):
-            out.call("OSRT_API", out.thread(PID, PID + 1 + i, word(i)) if not frame else main + 1 + i,
-                     "pthread_cond_wait" if i % 2 else "read", start, length - US - i)
+            thread = main + 1 + i if frame else out.thread(PID, PID + 1 + i, word(i))
+            name = "pthread_cond_wait" if i % 2 else "read"
+            out.call("OSRT_API", thread, name, start, length - US - i)
     return export(path, 20, in_frame)
 
 
@@ -201,8 +204,8 @@ def log_swap_chains(path, count):
 
 @shape(2000)
 def log_columns(path, count):
-    return log(path, frame_logs.frameview(
-        [10.0] * 20, **{f"CPUCoreUtil%[{i}]" if i % 2 else f"GPU{i}Clk(MHz)": 5 for i in range(count)}))
+    columns = {f"CPUCoreUtil%[{i}]" if i % 2 else f"GPU{i}Clk(MHz)": 5 for i in range(count)}
+    return log(path, frame_logs.frameview([10.0] * 20, **columns))
 
 
 @shape(2000)
@@ -238,9 +241,9 @@ def triage_threads(path, count):
     path.write_text(
         "top - 09:12:01 up 2 days,  1 user,  load average: 1.10, 1.00, 0.90\n"
         f"Threads: {count} total,   1 running\n\n"
-        "    PID USER      PR  NI    VIRT    RES    SHR S  %CPU  %MEM     TIME+ COMMAND\n" + "".join(
-            f"{4000 + i:7} ann       20   0   30.0g   4.0g   1.0g R   9.5  12.5   3:10.00 {word(i)}\n"
-            for i in range(count)))
+        "    PID USER      PR  NI    VIRT    RES    SHR S  %CPU  %MEM     TIME+ COMMAND\n"
+        + "".join(f"{4000 + i:7} ann       20   0   30.0g   4.0g   1.0g R   9.5  12.5   3:10.00 "
+                  f"{word(i)}\n" for i in range(count)))
     return path
 
 
@@ -262,6 +265,6 @@ def triage_measurements(path, count):
 
 @shape(3000)
 def triage_settings(path, count):
-    path.write_text("[settings]\n" + "".join(f"rtx.{word(i)}.enabled = true\n" for i in range(count))
-                    + "physics.updateToUsd = true\n")
+    others = "".join(f"rtx.{word(i)}.enabled = true\n" for i in range(count))
+    path.write_text(f"[settings]\n{others}physics.updateToUsd = true\n")
     return path

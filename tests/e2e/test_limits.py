@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, from both sides. tests/full/test_large_limits.py has the big ones."""
+"""Each limit of docs/limits.md, from both sides. The big ones are in tests/full."""
 
 import json
 
@@ -95,7 +95,8 @@ def test_a_log_may_have_20000_swap_chains(framewhy, tmp_path):
 
 def test_triage_takes_1024_gpus(framewhy, tmp_path):
     expect_read(framewhy, "triage", large_inputs.triage_gpus(tmp_path / "gpus.csv", 1024))
-    expect_refused(framewhy, "triage", large_inputs.triage_gpus(tmp_path / "gpus.csv", 1025), "1024")
+    too_many = large_inputs.triage_gpus(tmp_path / "gpus.csv", 1025)
+    expect_refused(framewhy, "triage", too_many, "1024")
 
 
 @pytest.mark.parametrize("command, flag", [
@@ -122,7 +123,8 @@ def crowded_trace(path):
     events = loop(lambda frame: [(long_name(frame), 30)] if frame % 4 == 0 else [("Work", 10)], 120)
     events += [thread_name(long_name(tid), tid) for tid in range(1, 30)]
     events += [zone(long_name(tid), 31, 20, tid=tid) for tid in range(2, 30)]
-    events += [event for i in range(40) for event in large_inputs.kernel(long_name(i), 40 * i, 9, i, i)]
+    events += [event for i in range(40)
+               for event in large_inputs.kernel(long_name(i), 40 * i, 9, i, i)]
     return trace(path, events)
 
 
@@ -146,7 +148,8 @@ def test_a_shortened_answer_says_so_and_top_gives_all(framewhy, tmp_path):
     assert len(name) > 3000 and name.startswith(start) and name.endswith(end) and "::end" in end
 
 
-@pytest.mark.parametrize("shape", [name for name in large_inputs.SHAPES if name.startswith("triage")])
+@pytest.mark.parametrize("shape",
+                         [name for name in large_inputs.SHAPES if name.startswith("triage")])
 def test_triage_of_a_crowded_machine_stays_under_20_kb(framewhy, tmp_path, shape):
     write, usual = large_inputs.SHAPES[shape]
     output = framewhy.run("triage", write(tmp_path / "saved.txt", usual), "--json").stdout

@@ -50,7 +50,8 @@ def test_a_recording_and_its_outputs_name_nobody(framewhy, programs, tmp_path):
     capture = (tmp_path / "out.fwy").rename(home / "game.fwy")
     assert "recording_life" in unpacked(capture)
     # A short name can turn up by chance, as "root" does in the viewer's code.
-    private = [USER, HOST, SECRET, "API_KEY", f"/{getpass.getuser()}/", socket.gethostname().ljust(8, "\n")]
+    private = [USER, HOST, SECRET, "API_KEY", f"/{getpass.getuser()}/",
+               socket.gethostname().ljust(8, "\n")]
     for name, text in [("the capture", unpacked(capture)), *outputs_of(framewhy, capture, env=env)]:
         assert not [word for word in private if word in text], name
 
@@ -75,7 +76,8 @@ def nsys(path, home):
     export.tables["PROCESSES"][0]["name"] = f"{home}/game"
     export.strings = {text.replace("/opt/game", home): id for text, id in export.strings.items()}
     export.add("TARGET_INFO_SYSTEM_ENV", name="Hostname", value=HOST)
-    export.add("META_DATA_CAPTURE", name="PROCESS_0:ENVIRONMENT_VARIABLE", value=f"API_KEY={SECRET}")
+    export.add("META_DATA_CAPTURE", name="PROCESS_0:ENVIRONMENT_VARIABLE",
+               value=f"API_KEY={SECRET}")
     export.write(path)
 
 
@@ -85,7 +87,8 @@ def presentmon(path, home):
 
 def gputrace(path, home):
     write_bundle(path, [10], {"sm": 90}, [Marker(f"Draw {home}/a.mesh", 9)], {
-        "Machine Name": HOST, "Process File Name": f"{home}/game", "Command Line": f"--key {SECRET}"})
+        "Machine Name": HOST, "Process File Name": f"{home}/game",
+        "Command Line": f"--key {SECRET}"})
 
 
 @pytest.mark.parametrize("write, home", [

@@ -17,8 +17,8 @@ from traces import nsys_scenes
 from traces.chrome_builder import zone
 
 FIXTURES = ROOT / "tests/fixtures"
-LINE_FILES = [path for folder in ("logs", "triage") for path in sorted((FIXTURES / folder).iterdir())
-              if path.suffix != ".json"]
+LINE_FILES = [path for folder in ("logs", "triage")
+              for path in sorted((FIXTURES / folder).iterdir()) if path.suffix != ".json"]
 
 
 @pytest.fixture(autouse=True)
