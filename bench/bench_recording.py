@@ -14,7 +14,7 @@ from harness import BUILD, FRAMEWHY, Command, Targets, ensure_display, measure
 
 PROGRAMS = BUILD / "tests" / "programs"
 ROUNDS = int(os.environ.get("ROUNDS", 9))
-FRAMES = 200
+FRAMES, GL_FRAMES = 300, 1000  # Two or three seconds.
 PEER_FRAMES = 60  # The tracing tools write megabytes a frame.
 HOUR_FRAMES = 216_000
 
@@ -57,23 +57,29 @@ def interleave(commands: dict[str, Command]) -> dict[str, list[list[float]]]:
 def compare(targets: Targets, title: str, program: Command, peers: dict[str, Command]) -> None:
     runs = interleave({"plain": program, "framewhy": [*recorded("run.fwy"), *program], **peers})
     means = {name: [statistics.mean(times) for times in own] for name, own in runs.items()}
-    ratios = {name: statistics.median(a / b for a, b in zip(own, means["plain"]))
-              for name, own in means.items()}
+    by_round = {name: [a / b for a, b in zip(own, means["plain"])] for name, own in means.items()}
+    ratios = {name: statistics.median(own) for name, own in by_round.items()}
     targets.at_most(f"{title}: frame time, recorded / unrecorded", ratios["framewhy"], 1.05,
+                    f"{min(by_round['framewhy']):.2f} to {max(by_round['framewhy']):.2f}; "
                     f"unrecorded {statistics.median(means['plain']):.2f} ms")
     for peer in peers:
         targets.at_most(f"{title}: framewhy / {peer}", ratios["framewhy"] / ratios[peer], 1,
                         f"{peer} / unrecorded {ratios[peer]:.2f}")
     counts = {name: [stutters(times) for times in runs[name]] for name in ("plain", "framewhy")}
-    targets.at_most(f"{title}: stutters added to the median run",
-                    statistics.median(counts["framewhy"]) - statistics.median(counts["plain"]), 0,
+    # A busy machine makes stutters of its own, so only a rise of two standard errors counts.
+    added = [a - b for a, b in zip(counts["framewhy"], counts["plain"])]
+    targets.at_most(f"{title}: stutters added to a run, beyond noise",
+                    max(statistics.mean(added) - 2 * statistics.stdev(added) / ROUNDS ** 0.5, 0), 0,
                     f"in all runs {sum(counts['framewhy'])}, unrecorded {sum(counts['plain'])}")
 
 
-def frame_cost(targets: Targets) -> None:
-    compare(targets, "GL calls", many_calls("gl", FRAMES), {
-        "MangoHud": ["mangohud", *many_calls("gl", FRAMES)],
+def gl_cost(targets: Targets) -> None:
+    compare(targets, "GL calls", many_calls("gl", GL_FRAMES), {
+        "MangoHud": ["mangohud", *many_calls("gl", GL_FRAMES)],
         "apitrace": ["apitrace", "trace", "-o", "run.trace", *many_calls("gl", PEER_FRAMES)]})
+
+
+def vulkan_cost(targets: Targets) -> None:
     compare(targets, "Vulkan calls", many_calls("vulkan", FRAMES), {
         "MangoHud": ["env", "MANGOHUD=1", *many_calls("vulkan", FRAMES)],
         "gfxreconstruct": ["env", "VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct",
@@ -120,7 +126,7 @@ def long_runs(targets: Targets) -> None:
     targets.at_most("explain on an hour at 60 fps: MB of memory", run.peak_bytes / 1e6, 500)
 
 
-PARTS = {"calls": frame_cost, "engine": engine_cost, "long": long_runs}
+PARTS = {"gl": gl_cost, "vulkan": vulkan_cost, "engine": engine_cost, "long": long_runs}
 
 
 def main() -> int:
