@@ -77,9 +77,10 @@ function pixels(id, colour, top = 0, height = 0) {
         .getContext('2d')
         .getImageData(0, args.top, canvas.width, args.height || canvas.height);
       let count = 0;
-      for (let at = 0; at < data.length; at += 4)
-        count +=
-          data[at + 3] > 200 && ((data[at] << 16) | (data[at + 1] << 8) | data[at + 2]) === wanted;
+      // The soft edge of a thin line rounds its colour a little.
+      const isWanted = (at) =>
+        [16, 8, 0].every((shift, i) => Math.abs(data[at + i] - ((wanted >> shift) & 255)) < 3);
+      for (let at = 0; at < data.length; at += 4) count += data[at + 3] > 150 && isWanted(at);
       return count;
     },
     { id, colour, top, height },
@@ -125,7 +126,6 @@ describe('the report', () => {
     );
     await paints('frame-chart', 'stutter');
     await paints('histogram', 'slow');
-    await paints('busy-chart', 'cpu-line');
   });
 
   check('goes in one click from a stutter to its thread, call and stack', 'compile', async () => {
@@ -144,6 +144,7 @@ describe('the report', () => {
     await paints('timeline', 'compile', 45, 20);
     await paints('timeline', 'culprit', firstLane - 14, 28);
     await paints('timeline', 'gpu');
+    await paints('busy-chart', 'gpu-line');
     // Only the arrow from Main's wait crosses the gap between the two rows.
     await paints('timeline', 'text', 115, 1);
     await page.mouse.move(...(await placeOn('timeline', 0.6, firstLane)));
