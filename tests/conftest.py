@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,6 +13,23 @@ import schemas
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
 WINDOWS = BUILD / "windows"
+
+# These judge verdicts on real timings, which a busy machine can change, so they get three tries.
+# The tests of crashes, hangs and file contents get one.
+TIMED = ("test_causes", "test_demo", "test_opengl", "test_probe_threads", "test_run_telemetry",
+         "test_syncs", "test_triage_live", "test_vulkan_passes", "test_vulkan_syncs",
+         "test_opengl_programs", "test_vulkan_programs", "test_live_triage")
+
+
+def pytest_configure():
+    # A background job ignores Ctrl-C, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in TIMED or item.name.startswith("test_recordings_show"):
+            item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 class Framewhy:

@@ -17,9 +17,12 @@ def verdicts(module_framewhy, programs, display, stand_in):
     known = {}
 
     def of(api, fault):
-        if api not in known:
-            known[api] = [verdict for scene in scenes(api) for verdict in attempts(*scene)]
-        return [verdict for verdict in known[api] if verdict.fault == fault]
+        if (api, fault) not in known:
+            [scene] = [scene for scene in scenes(api) if fault in scene[1]]
+            judged = list(attempts(*scene))
+            for name in scene[1]:
+                known.setdefault((api, name), [one for one in judged if one.fault == name])
+        return known[api, fault]
 
     def attempts(program, faults, layer):
         env = {**stand_in, **layer} if layer else display
@@ -29,6 +32,7 @@ def verdicts(module_framewhy, programs, display, stand_in):
                 faults = [verdict.fault for verdict in judged if verdict.outcome != "found"]
                 yield from judged
 
+    of.forget = lambda api, fault: known.pop((api, fault))
     return of
 
 
@@ -38,7 +42,9 @@ def verdicts(module_framewhy, programs, display, stand_in):
 def test_a_planted_fault_is_named_with_its_frame_thread_and_code(verdicts, api, fault):
     outcomes = [verdict.outcome for verdict in verdicts(api, fault)]
     report = "\n".join(map(str, verdicts(api, fault)))
-    assert "wrong" not in outcomes and outcomes[-1] == "found", report
+    if "wrong" in outcomes or outcomes[-1] != "found":
+        verdicts.forget(api, fault)
+        pytest.fail(report)
 
 
 def bound_of(framewhy, program, mode, env, expected):

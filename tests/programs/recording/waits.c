@@ -187,7 +187,7 @@ static void waits(void)
 static inline __attribute__((always_inline)) void inlined_work(void)
 {
     for (double end_ms = thread_cpu_ms() + SLOW_MS; thread_cpu_ms() < end_ms;)
-        for (volatile int i = 0; i < 20000; i = i + 1) /* The inlined line. */
+        for (volatile int i = 0; i < 400000; i = i + 1) /* The inlined line. */
             continue;
 }
 
