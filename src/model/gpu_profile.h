@@ -10,7 +10,7 @@
 
 #define FW_NO_PARENT UINT32_MAX
 
-/* The load on one of the GPU's units. The strings are static. */
+/* The load on one of the GPU's units. The strings last as long as the capture. */
 struct fw_unit_load {
     const char *key;   /* "sm", "dram", "crop"; NULL if unknown. */
     const char *words; /* "shader cores" */

@@ -45,6 +45,7 @@ static void add(struct collection *collection, struct fw_item item)
     item.name = fw_keep_text(arena, item.name);
     item.site.function = fw_keep_text(arena, item.site.function);
     item.site.location = fw_keep_text(arena, item.site.location);
+    item.detail = fw_keep_text(arena, item.detail);
     item.fix = fw_keep_text(arena, item.fix);
     FW_PUSH(collection->items, item);
     *place = (int64_t)collection->items.count;
