@@ -8,6 +8,8 @@
 #include "probe/gl/hooks.h"
 #include "probe/gl/lookup.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and lists of arguments cannot be put in them. */
+
 /* A result passes through `call` as bits. */
 #define GENERAL(name, type, parameters, arguments, start, hooked, before, after) \
     type name parameters                                                         \
@@ -129,4 +131,5 @@ static inline uint32_t tick_of(const struct fw_probe_thread *thread)
 #define FW_GL_HANDLER(name, style, place, type, parameters, arguments, before, after) \
     __attribute__((used)) type name PARAMETERS_##place(parameters);                   \
     style(name, place, type, parameters, arguments, before, after)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #include "gl_handlers.inc"
