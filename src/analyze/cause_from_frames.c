@@ -15,9 +15,9 @@ static const double main_share = 0.5;
 /* What a stretch is measured against. */
 static const int64_t history_ns = 5 * FW_NS_PER_S;
 
-static const char gpu_fix[] = "find the pass that grew, with `framewhy run` or a GPU profiler.";
+static const char gpu_fix[] = "Find the pass that grew, with `framewhy run` or a GPU profiler.";
 static const char cpu_fix[] =
-    "record it with `framewhy run` or Nsight Systems to see the thread and the call.";
+    "Record it with `framewhy run` or Nsight Systems to see the thread and the call.";
 
 struct slow {
     const struct fw_capture *capture;
@@ -115,7 +115,7 @@ static struct fw_cause held_in_present(const struct slow *slow, const struct ris
         verdict(FW_CAUSE_PRESENT, present->ms,
                 fw_arena_printf(slow->arena, "Present took %.1f ms (usually %.1f)%s.", present->ms,
                                 present->usual_ms, more),
-                "look at overlays, the compositor and other programs that use the GPU.");
+                "Look at overlays, the compositor and other programs that use the GPU.");
     cause.name = "Present";
     return cause;
 }

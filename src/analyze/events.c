@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyze/gpu_profile.h"
+
 enum {
     window_count = 1024
 };
@@ -113,6 +115,30 @@ static void collect(struct search *search, const struct fw_timeline *timeline, i
     }
 }
 
+/* A profile's passes have no start times, so each stands at the start of its frame. */
+static void collect_passes(struct search *search)
+{
+    const struct fw_capture *capture = search->analysis->capture;
+    const struct fw_event_query *query = search->query;
+    if (!passes(search, BY_QUEUE, 0))
+        return;
+    bool whole = query->frame == FW_NO_FRAME;
+    size_t first = whole ? 0 : query->frame, end = whole ? capture->frames.count : first + 1;
+    const char **paths = fw_profile_paths(search->analysis);
+    for (size_t pass = 0; pass < capture->gpu_profile.passes.count; pass++) {
+        if (!paths[pass] ||
+            (query->name.accepts && !query->name.accepts(query->name.context, paths[pass])))
+            continue;
+        for (size_t frame = first; frame < end; frame++) {
+            int64_t start_ns = capture->frames.start_ns[frame];
+            double ns = fmin(fw_profile_pass_ms(capture, pass, frame) * 1e6, 1e18);
+            if (ns > 0)
+                add(search, (struct fw_event){start_ns, start_ns + llround(ns), paths[pass], "gpu",
+                                              FW_NO_THREAD, queue_name(capture, 0), frame, 0});
+        }
+    }
+}
+
 struct fw_events fw_find_events(const struct fw_analysis *analysis,
                                 const struct fw_event_query *query)
 {
@@ -130,6 +156,8 @@ struct fw_events fw_find_events(const struct fw_analysis *analysis,
         if (analysis->progress)
             analysis->progress((double)(from_ns - first_ns) / ((double)(last_ns - first_ns) + 1));
     }
+    if (capture->gpu_profile.present)
+        collect_passes(&search);
     keep_the_best(&search);
     fw_timeline_release(&timeline);
     fw_map_release(&search.verdicts);

@@ -56,6 +56,22 @@ static void add_all(struct fw_explanation *explanation, const struct fw_findings
         FW_PUSH(explanation->findings, *finding);
 }
 
+/* An importer that knows its tool says this better, so only where it said nothing. */
+static void note_missing(const struct fw_capture *capture, struct fw_explanation *result)
+{
+    if (capture->missing.count || !capture->frames.count)
+        return;
+    if (result->bound.kind == FW_BOUND_UNKNOWN && !result->passes.measured)
+        FW_PUSH(result->missing, "GPU times, which tell a busy GPU from a busy CPU. For those, "
+                                 "record with `framewhy run`, Nsight Systems or PresentMon.");
+    bool unexplained = false;
+    FW_EACH (group, result->causes.groups)
+        unexplained |= group->worst->cause.kind == FW_CAUSE_UNEXPLAINED;
+    if (unexplained && (capture->detail & (FW_HAS_SPANS | FW_HAS_SAMPLES)) == FW_HAS_SPANS)
+        FW_PUSH(result->missing, "What ran between the zones. Add zones there, or record stack "
+                                 "samples with `framewhy run` or Nsight Systems.");
+}
+
 struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
 {
     struct fw_analysis analysis = *given;
@@ -85,6 +101,7 @@ struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
     else if (!fw_sync_bound(&analysis, &result.syncs, &result.bound) &&
              !fw_overview_bound(&analysis, &result.passes, &result.bound))
         result.bound = fw_bound_from_detail(&analysis, &result.passes);
+    note_missing(capture, &result);
     return result;
 }
 

@@ -98,8 +98,11 @@ static void list_events(struct fw_frame_detail *detail, const struct fw_tracks *
         const struct fw_span *span = *item;
         int64_t inside_ns =
             fw_overlap_ns(span->start_ns, span->end_ns, tracks->from_ns, tracks->to_ns);
-        /* A worker's wait for its next job would otherwise top the list. */
-        if (!inside_ns || (is_wait(span->kind) && 2 * inside_ns < span->end_ns - span->start_ns))
+        int64_t length_ns = span->end_ns - span->start_ns;
+        /* A worker's wait for its next job would otherwise top the list, and so would the zone
+         * around a neighbouring frame, of which only an edge lies in this one. */
+        bool is_edge = inside_ns < fw_min_i64(length_ns, tracks->to_ns - tracks->from_ns) / 100;
+        if (!inside_ns || is_edge || (is_wait(span->kind) && 2 * inside_ns < length_ns))
             continue;
         FW_PUSH(detail->events.list,
                 (struct fw_event){span->start_ns, span->end_ns,
@@ -150,6 +153,8 @@ struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t
 struct fw_frame_detail fw_frame_detail(const struct fw_analysis *analysis, size_t frame, size_t top)
 {
     struct fw_frame_detail detail = fw_frame_usage(analysis, frame, top);
+    if (analysis->capture->gpu_profile.present)
+        detail.events = fw_find_events(analysis, &(struct fw_event_query){frame, .top = top});
     find_cause(analysis, &detail);
     return detail;
 }

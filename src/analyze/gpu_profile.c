@@ -15,7 +15,7 @@ enum {
 static const double least_top_share = 0.05, least_candidate_share = 0.02;
 static const double mostly_busy = 0.85, well_used = 0.70;
 
-static double frame_ms_of(const struct fw_capture *capture, size_t pass, size_t frame)
+double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame)
 {
     const struct fw_gpu_profile *profile = &capture->gpu_profile;
     size_t column = (size_t)fw_frame_number(&capture->frames, frame);
@@ -27,7 +27,7 @@ static double total_ms_of(const struct fw_capture *capture, size_t pass, size_t 
     const struct fw_gpu_profile *profile = &capture->gpu_profile;
     double total_ms = 0;
     for (size_t frame = first; frame < first + count; frame++)
-        total_ms += frame_ms_of(capture, pass, frame);
+        total_ms += fw_profile_pass_ms(capture, pass, frame);
     for (size_t column = 0; !capture->frames.count && column < profile->columns; column++)
         total_ms += profile->pass_ms[pass * profile->columns + column];
     return total_ms;
@@ -62,6 +62,17 @@ static const char *path_below(const struct fw_analysis *analysis, const char *pa
     return parent && strlen(parent) <= longest_parent_path
                ? fw_arena_printf(analysis->arena, "%s/%s", parent, name)
                : NULL;
+}
+
+const char **fw_profile_paths(const struct fw_analysis *analysis)
+{
+    const struct fw_gpu_profile *profile = &analysis->capture->gpu_profile;
+    const char **paths = fw_arena_alloc(analysis->arena, profile->passes.count + 1, sizeof *paths);
+    for (size_t i = 0; i < profile->passes.count; i++) {
+        uint32_t parent = profile->passes.items[i].parent;
+        paths[i] = path_below(analysis, parent == FW_NO_PARENT ? NULL : paths[parent], i);
+    }
+    return paths;
 }
 
 struct ranked {
@@ -108,11 +119,10 @@ static double list_passes(const struct fw_analysis *analysis, struct fw_passes *
     size_t count = capture->gpu_profile.passes.count, top = 0;
     struct ranked *order = fw_alloc(count + 1, sizeof *order);
     double roots_ms = 0;
+    const char **paths = fw_profile_paths(analysis);
     for (size_t i = 0; i < count; i++) {
-        bool is_root = timed[i].parent == FW_NO_PARENT;
-        const char *path = path_below(analysis, is_root ? NULL : order[timed[i].parent].path, i);
-        order[i] = (struct ranked){total_ms_of(capture, i, 0, passes->frames), path, i};
-        roots_ms += is_root ? order[i].total_ms : 0;
+        order[i] = (struct ranked){total_ms_of(capture, i, 0, passes->frames), paths[i], i};
+        roots_ms += timed[i].parent == FW_NO_PARENT ? order[i].total_ms : 0;
     }
     fw_sort(order, count, sizeof *order, costliest_first);
     double whole_ms = passes->frames ? frames_ms_of(&capture->frames) : roots_ms;
@@ -239,9 +249,9 @@ static double usual_ms_of(const struct fw_capture *capture, size_t pass, size_t 
     size_t known = 0;
     for (size_t step = 1; step <= neighbours_each_side; step++) {
         if (step <= first)
-            times[known++] = frame_ms_of(capture, pass, first - step);
+            times[known++] = fw_profile_pass_ms(capture, pass, first - step);
         if (first + count - 1 + step < capture->frames.count)
-            times[known++] = frame_ms_of(capture, pass, first + count - 1 + step);
+            times[known++] = fw_profile_pass_ms(capture, pass, first + count - 1 + step);
     }
     return known ? fw_median(times, known) : NAN;
 }

@@ -13,6 +13,11 @@
 struct fw_passes fw_profile_passes(const struct fw_analysis *analysis,
                                    struct fw_findings *findings);
 
+/* The path of each of the profile's passes, in the arena; NULL for one that lies too deep. */
+const char **fw_profile_paths(const struct fw_analysis *analysis);
+/* `pass` and `frame` are indexes. */
+double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame);
+
 struct fw_bound fw_profile_bound(const struct fw_analysis *analysis,
                                  const struct fw_passes *passes);
 

@@ -16,7 +16,7 @@ static const double loaded_gpu = 0.85;
 static const double lasting_share = 0.05;
 static const int64_t history_ns = 5 * FW_NS_PER_S;
 
-static const char cooling_fix[] = "improve the cooling, and measure again once the card is warm.";
+static const char cooling_fix[] = "Improve the cooling, and measure again once the card is warm.";
 
 static struct fw_reading over_run(const struct fw_capture *capture, enum fw_counter_kind kind)
 {
@@ -87,7 +87,7 @@ static void add_throttling(const struct fw_analysis *analysis, struct fw_finding
         : by_heat ? "The GPU's temperature limit slowed it down."
                   : "The GPU slowed down while it was hot.",
         fw_arena_printf(analysis->arena, "%s", evidence.data + 1),
-        by_power ? "check the power limit and, on a laptop, the charger and the power mode."
+        by_power ? "Check the power limit and, on a laptop, the charger and the power mode."
                  : cooling_fix);
     fw_buffer_release(&evidence);
 }
@@ -110,7 +110,7 @@ static size_t count_evictions(const struct fw_capture *capture)
 
 static void add_vram_pressure(const struct fw_analysis *analysis, struct fw_findings *findings)
 {
-    static const char fix[] = "lower the texture quality or the resolution, or close other "
+    static const char fix[] = "Lower the texture quality or the resolution, or close other "
                               "programs that use the GPU.";
     double used_mib = over_run(analysis->capture, FW_COUNTER_VRAM_USED_MIB).most;
     double total_mib = over_run(analysis->capture, FW_COUNTER_VRAM_TOTAL_MIB).most;
@@ -141,7 +141,7 @@ void fw_telemetry_findings(const struct fw_analysis *analysis, struct fw_finding
     if (cpu_c.most >= hot_cpu_c)
         add(findings, "cpu-hot", FW_SEVERITY_MEDIUM,
             "The CPU is hot enough for many processors to lower their clock.",
-            heat_evidence(analysis->arena, cpu_c), "improve the cooling.");
+            heat_evidence(analysis->arena, cpu_c), "Improve the cooling.");
     add_vram_pressure(analysis, findings);
 }
 
@@ -239,7 +239,7 @@ void fw_display_findings(const struct fw_analysis *analysis, struct fw_findings 
                             "%" PRId64 " of %" PRId64 " frames (%.0f%%) never reached the screen.",
                             dropped, count, 100 * (double)dropped / (double)count),
             rates_evidence(analysis, "presented"),
-            dropped == count ? "check that the window was visible."
-                             : "cap the rate at the display's, or present in full screen, where "
+            dropped == count ? "Check that the window was visible."
+                             : "Cap the rate at the display's, or present in full screen, where "
                                "the desktop's compositor does not discard frames.");
 }

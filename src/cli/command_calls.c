@@ -30,7 +30,7 @@ static int run(const void *values, const fw_words *operands, struct fw_error *er
     struct fw_name_filter filter = {0};
     struct fw_calls calls = {0};
     if (!fw_query_open(&query, operands->items[0], &args->query.capture, err) ||
-        !fw_query_filter(&query, "name", args->name, &filter, err))
+        !fw_query_filter(&query, "--name", args->name, &filter, err))
         goto done;
     fw_find_calls_or_zones(&query.analysis, &calls);
     fw_select_calls(&calls, &filter, args->sort[0] == 'c');

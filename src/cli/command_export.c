@@ -8,6 +8,7 @@
 struct export_args {
     struct fw_capture_args capture;
     const char *format, *out, *name;
+    bool json;
 };
 
 static const struct fw_flag flags[] = {
@@ -29,6 +30,10 @@ static const struct fw_flag flags[] = {
      .offset = offsetof(struct export_args, name),
      .value = "TEXT",
      .help = "What to call the capture in the rows (default: its file's name)"},
+    {.name = "json",
+     .type = FW_SWITCH,
+     .offset = offsetof(struct export_args, json),
+     .help = "Say what was written as JSON"},
     {.type = FW_GROUP, .offset = offsetof(struct export_args, capture), .group = fw_capture_flags},
     {0},
 };
@@ -66,8 +71,12 @@ static void write_file(struct fw_query *query, const struct format *format,
     struct fw_export export = fw_export_open(&query->analysis, &explanation,
                                              args->name ? args->name : fw_query_name(query));
     if (format->write(&export, &output, err) && fw_query_check(query, err) &&
-        fw_output_commit(&output, err) && strcmp(args->out, "-") != 0)
-        fw_cli_say("wrote %s", args->out);
+        fw_output_commit(&output, err) && strcmp(args->out, "-") != 0) {
+        if (args->json)
+            fw_query_answer_written(query, format->name, args->out);
+        else
+            fw_cli_say("wrote %s", args->out);
+    }
     fw_output_discard(&output);
     fw_export_close(&export);
     fw_explanation_release(&explanation);
@@ -81,6 +90,8 @@ static int run(const void *values, const fw_words *operands, struct fw_error *er
         fw_fail(err, "say what to write, with --format perfetto, sqlite or csv");
         return err->status;
     }
+    if (!fw_output_leaves_stdout(args->out, args->json, err))
+        return err->status;
     struct fw_query query;
     if (fw_query_open(&query, operands->items[0], &args->capture, err))
         write_file(&query, format, args, err);

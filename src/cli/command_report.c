@@ -17,6 +17,7 @@ enum {
 struct report_args {
     struct fw_capture_args capture;
     const char *output;
+    bool json;
 };
 
 static const struct fw_flag flags[] = {
@@ -26,6 +27,10 @@ static const struct fw_flag flags[] = {
      .offset = offsetof(struct report_args, output),
      .value = "FILE",
      .help = "Write it here (default: the input's name with .html, in the current folder)"},
+    {.name = "json",
+     .type = FW_SWITCH,
+     .offset = offsetof(struct report_args, json),
+     .help = "Say what was written as JSON"},
     {.type = FW_GROUP, .offset = offsetof(struct report_args, capture), .group = fw_capture_flags},
     {0},
 };
@@ -78,7 +83,9 @@ static int report(const char *path, const struct report_args *args, const char *
         if (!page)
             page = page_for(&query.arena, named_after ? named_after : fw_query_name(&query), err);
         if (page)
-            write_page(&query, page, quiet, err);
+            write_page(&query, page, quiet || args->json, err);
+        if (args->json && !err->status)
+            fw_query_answer_written(&query, "html", page);
     }
     return fw_query_close(&query, err);
 }
@@ -89,8 +96,11 @@ bool fw_cli_report_saved(const char *path, bool quiet, struct fw_error *err)
     return report(path, &args, path, quiet, err) == FW_OK;
 }
 
-static int run(const void *args, const fw_words *operands, struct fw_error *err)
+static int run(const void *values, const fw_words *operands, struct fw_error *err)
 {
+    const struct report_args *args = values;
+    if (!fw_output_leaves_stdout(args->output, args->json, err))
+        return err->status;
     return report(operands->items[0], args, NULL, false, err);
 }
 

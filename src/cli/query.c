@@ -91,12 +91,23 @@ static void show_analysis_progress(double fraction)
     fw_cli_progress("Analysing: %.0f%%", fraction * 100);
 }
 
+static const char *number_unless(struct fw_arena *arena, double value, double usual)
+{
+    return isnan(value) || value == usual ? NULL : fw_arena_printf(arena, "%.15g", value);
+}
+
 static const char *as_typed(struct fw_arena *arena, const char *path,
                             const struct fw_capture_args *args)
 {
-    const char *const choices[][2] = {{"process", args->process},
-                                      {"frame-zone", args->frame_zone},
-                                      {"input-format", args->input_format}};
+    double usual_fps = fw_default_capture_args().target_fps;
+    const char *const choices[][2] = {
+        {"process", args->process},
+        {"frame-zone", args->frame_zone},
+        {"input-format", args->input_format},
+        {"skip", args->skip},
+        {"from", number_unless(arena, args->from_s, NAN)},
+        {"to", number_unless(arena, args->to_s, NAN)},
+        {"target-fps", number_unless(arena, args->target_fps, usual_fps)}};
     const char *typed = fw_shell_word(arena, path);
     for (size_t i = 0; i < FW_COUNT_OF(choices); i++)
         if (choices[i][1])
@@ -152,6 +163,8 @@ bool fw_query_open(struct fw_query *query, const char *path, const struct fw_cap
         return false;
     FW_EACH (warning, query->capture->warnings)
         fw_cli_say("%s", fw_capture_text(query->capture, *warning));
+    if (args->frame_zone && !(query->capture->detail & FW_HAS_SPANS))
+        fw_cli_say("%s has no zones, so --frame-zone has no effect.", path);
 
     query->typed = as_typed(&query->arena, path, args);
     query->analysis = (struct fw_analysis){
@@ -195,7 +208,11 @@ bool fw_query_frame(const struct fw_query *query, int64_t number, size_t *index,
     if (number < 0 || *index != FW_NO_FRAME)
         return true;
     if (!frames->count)
-        return fw_fail_at(err, query->path, 0, "it has no frames");
+        return fw_fail_at(err, query->path, 0, "it has no frames; `framewhy explain` says why");
+    if (frames->count == 1)
+        return fw_fail_at(err, query->path, 0,
+                          "there is no frame %" PRId64 ": its only frame is %" PRId64, number,
+                          fw_frame_number(frames, 0));
     return fw_fail_at(err, query->path, 0,
                       "there is no frame %" PRId64 ": its frames are %" PRId64 " to %" PRId64,
                       number, fw_frame_number(frames, 0),

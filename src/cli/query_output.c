@@ -4,6 +4,7 @@
 
 #include "os/filesystem.h"
 #include "os/path.h"
+#include "render/answer.h"
 
 const char *fw_query_name(struct fw_query *query)
 {
@@ -26,4 +27,19 @@ bool fw_query_spares_input(const struct fw_query *query, const char *path, struc
     if (fw_is_file(path) && (is_part || fw_same_file(input, path)))
         return fw_fail_at(err, path, 0, "this is the input; choose another name for the output");
     return true;
+}
+
+bool fw_output_leaves_stdout(const char *path, bool json, struct fw_error *err)
+{
+    return !json || !path || strcmp(path, "-") != 0 ||
+           fw_fail(err, "--json and -o - both need standard output; name a file with -o");
+}
+
+void fw_query_answer_written(const struct fw_query *query, const char *format, const char *path)
+{
+    struct fw_answer answer = fw_answer_open(stdout);
+    fw_json_source(answer.json, query->capture);
+    fw_json_text(answer.json, "format", format);
+    fw_json_text(answer.json, "output", path);
+    fw_answer_close(&answer);
 }

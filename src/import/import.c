@@ -19,12 +19,6 @@ const char *fw_import_format_name(size_t index)
     return importer ? importer->name : NULL;
 }
 
-const char *fw_import_format_summary(size_t index)
-{
-    const struct fw_importer *importer = listed_importer(index);
-    return importer ? importer->summary : NULL;
-}
-
 static void append_formats(struct fw_error *err)
 {
     struct fw_buffer list = {0};

@@ -25,6 +25,5 @@ struct fw_capture *fw_import_input(struct fw_input *in, const struct fw_import_o
 
 /* The formats, for help and completion. NULL past the last. */
 const char *fw_import_format_name(size_t index);
-const char *fw_import_format_summary(size_t index);
 
 #endif

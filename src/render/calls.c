@@ -86,8 +86,8 @@ static void print_table(struct fw_page *page, const struct fw_calls *calls, size
     fw_print_omitted(page, shown, calls->uses.count);
     if (any_sampled)
         fw_page_paragraph(page, 2, FW_FAINT,
-                          "Counts are exact. Times with ~ are sampled once a millisecond; the "
-                          "others are measured at every call.");
+                          "Counts are exact. Times with ~ are sampled; the others are "
+                          "measured at every call.");
     fw_arena_release(&arena);
 }
 
@@ -96,8 +96,9 @@ void fw_print_calls(FILE *out, const struct fw_calls *calls, size_t top, const c
     struct fw_page page = fw_page_open(out);
     if (calls->uses.count)
         print_table(&page, calls, top);
-    else if (!calls->missing.count)
-        fw_page_line(&page, FW_PLAIN, "No call matches.");
+    else
+        fw_page_line(&page, FW_PLAIN,
+                     calls->missing.count ? "This file has no calls." : "No call matches.");
     fw_print_findings(&page, &calls->findings, calls->findings.count);
     fw_print_missing(&page, NULL, &calls->missing);
     fw_print_next(&page, "framewhy %s %s", calls->uses.count ? "syncs" : "explain", typed);

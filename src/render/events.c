@@ -1,8 +1,14 @@
 #include "render/events.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "render/grid.h"
+
+static double start_s_of(const struct fw_capture *capture, const struct fw_event *event)
+{
+    return capture->gpu_profile.present ? NAN : fw_capture_seconds(capture, event->start_ns);
+}
 
 void fw_answer_events(struct fw_answer *answer, const struct fw_analysis *analysis,
                       const struct fw_events *events)
@@ -21,7 +27,7 @@ void fw_answer_events(struct fw_answer *answer, const struct fw_analysis *analys
             fw_json_thread(json, "thread", capture, event->thread);
         }
         fw_json_frame_number(json, "frame", capture, event->frame);
-        fw_json_rounded(json, "start_s", fw_capture_seconds(capture, event->start_ns), 9);
+        fw_json_rounded(json, "start_s", start_s_of(capture, event), 9);
         fw_json_number(json, "ms", fw_ms(event->end_ns - event->start_ns));
         struct fw_site site = fw_site_of(analysis, event->stack);
         fw_json_text(json, "function", site.function);
@@ -53,11 +59,14 @@ void fw_print_event_table(struct fw_page *page, const struct fw_analysis *analys
                                 ? NULL
                                 : fw_arena_printf(arena, "%" PRId64,
                                                   fw_frame_number(&capture->frames, event->frame));
-        fw_grid_row(
-            &grid, fw_format_ms(arena, fw_ms(event->end_ns - event->start_ns)),
-            fw_arena_printf(arena, "%.4f", fw_capture_seconds(capture, event->start_ns)), frame,
-            event->queue ? event->queue : fw_thread_name(capture, arena, event->thread),
-            event->kind, event->name, fw_format_site(arena, fw_site_of(analysis, event->stack)));
+        double start_s = start_s_of(capture, event);
+        struct fw_site site = fw_site_of(analysis, event->stack);
+        if (site.function && event->name && strcmp(site.function, event->name) == 0)
+            site.function = NULL;
+        fw_grid_row(&grid, fw_format_ms(arena, fw_ms(event->end_ns - event->start_ns)),
+                    isnan(start_s) ? NULL : fw_arena_printf(arena, "%.4f", start_s), frame,
+                    event->queue ? event->queue : fw_thread_name(capture, arena, event->thread),
+                    event->kind, event->name, fw_format_site(arena, site));
     }
     fw_grid_print(&grid, page, 0);
     fw_print_omitted(page, events->list.count, events->total);
@@ -71,7 +80,8 @@ void fw_print_events(FILE *out, const struct fw_analysis *analysis, const struct
     if (events->total) {
         fw_print_event_table(&page, analysis, events);
     } else {
-        bool has_events = capture->detail & (FW_HAS_SPANS | FW_HAS_GPU_SPANS);
+        bool has_events = capture->detail & (FW_HAS_SPANS | FW_HAS_GPU_SPANS) ||
+                          capture->gpu_profile.passes.count;
         fw_page_line(&page, FW_PLAIN,
                      has_events ? "No event matches." : "This file has no events.");
         fw_print_missing(&page, capture, NULL);

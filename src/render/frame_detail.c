@@ -134,6 +134,10 @@ void fw_print_frame(FILE *out, const struct fw_analysis *analysis,
             fw_page_paragraph(&page, 2, FW_GOOD, "Fix: %s", detail->cause.fix);
     }
     if (!detail->threads.count) {
+        if (detail->events.total) {
+            fw_page_newline(&page);
+            fw_print_event_table(&page, analysis, &detail->events);
+        }
         fw_print_missing(&page, capture, NULL);
         fw_print_next(&page, "framewhy frames %s --stutters", typed);
         return;

@@ -47,6 +47,8 @@ void fw_print_frames(FILE *out, const struct fw_analysis *analysis,
         fw_page_line(&page, FW_PLAIN,
                      analysis->capture->frames.count ? "No frame matches."
                                                      : "There are no frames.");
+        if (!analysis->capture->frames.count)
+            fw_print_missing(&page, analysis->capture, NULL);
         fw_print_next(&page, "framewhy explain %s", typed);
         return;
     }

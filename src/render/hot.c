@@ -76,8 +76,11 @@ void fw_print_hot(FILE *out, const struct fw_analysis *analysis, const struct fw
                      hot->frames > 1 ? " a frame" : " in all");
         print_table(&page, analysis, hot, shown);
         fw_print_omitted(&page, shown, hot->functions.count);
+    } else if (analysis->capture->detail & (FW_HAS_SAMPLES | FW_HAS_SPANS)) {
+        fw_page_line(&page, FW_PLAIN, "No sample or zone lies in the chosen threads and frames.");
     } else {
-        fw_page_line(&page, FW_PLAIN, "There are no samples or zones here.");
+        fw_page_line(&page, FW_PLAIN,
+                     "This file has no samples, and no zones with their own times.");
         fw_print_missing(&page, analysis->capture, NULL);
     }
     if (hot->gpu_threads_ms > 0)

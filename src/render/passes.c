@@ -250,7 +250,7 @@ static void print_idle(struct fw_page *page, struct fw_arena *arena,
     if (!idle->gap_count)
         return;
     const struct fw_idle_gap *gap = &idle->gaps[0];
-    fw_page_put(page, FW_PLAIN, "  Longest gap: %s ms at %.3f s",
+    fw_page_put(page, FW_PLAIN, "  Longest gap between work: %s ms at %.3f s",
                 fw_format_ms(arena, fw_ms(gap->end_ns - gap->start_ns)),
                 fw_capture_seconds(capture, gap->start_ns));
     if (gap->frame != FW_NO_FRAME)
@@ -320,13 +320,26 @@ static void print_passes(struct fw_page *page, const struct fw_capture *capture,
     fw_arena_release(&arena);
 }
 
+/* Without limiters, the top passes would only repeat the table. */
+static void print_limiters(struct fw_page *page, const struct fw_capture *capture,
+                           const struct fw_passes *passes)
+{
+    bool any_limiter = false, any_note = false;
+    for (size_t i = 0; i < passes->count; i++)
+        any_limiter |= passes->items[i].is_top && passes->items[i].limiter;
+    FW_EACH (note, capture->gpu_profile.notes)
+        any_note |= note->is_headline;
+    if (any_limiter || any_note)
+        fw_page_newline(page);
+    fw_print_gpu_profile(page, capture, any_limiter ? passes : &(struct fw_passes){0});
+}
+
 void fw_print_passes_answer(FILE *out, const struct fw_passes_answer *whole, const char *typed)
 {
     struct fw_page page = fw_page_open(out);
     print_passes(&page, whole->capture, whole->passes, whole->top);
     if (whole->capture->gpu_profile.present)
-        fw_page_newline(&page);
-    fw_print_gpu_profile(&page, whole->capture, whole->passes);
+        print_limiters(&page, whole->capture, whole->passes);
     struct fw_arena arena = {0};
     struct fw_findings findings =
         fw_findings_beyond_profile(whole->capture, whole->findings, &arena);

@@ -161,6 +161,8 @@ void fw_print_syncs(FILE *out, const struct fw_capture *capture, const struct fw
     struct fw_page page = fw_page_open(out);
     if (capture->detail & FW_HAS_SPANS)
         print_headline(&page, syncs);
+    else
+        fw_page_line(&page, FW_PLAIN, "This file has no timed calls.");
     print_list(&page, capture, syncs->waits.items, syncs->waits.count, top);
     print_list(&page, capture, syncs->presents.items, syncs->presents.count, top);
     fw_print_missing(&page, NULL, &syncs->missing);

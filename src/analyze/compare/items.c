@@ -66,7 +66,7 @@ static struct fw_item cost(enum fw_item_kind kind, const char *name, double tota
 
 static void add_passes(struct collection *collection, const struct fw_passes *passes)
 {
-    collection->run->kinds |= passes->measured ? 1U << FW_ITEM_PASS | 1U << FW_ITEM_LIMITER : 0;
+    collection->run->kinds |= passes->count ? 1U << FW_ITEM_PASS | 1U << FW_ITEM_LIMITER : 0;
     for (size_t i = 0; i < passes->count; i++) {
         const struct fw_pass *pass = &passes->items[i];
         struct fw_item item = cost(FW_ITEM_PASS, pass->path, pass->time.total_ms,

@@ -144,6 +144,11 @@ bool fw_read_exported_trace(struct fw_input *in, const struct fw_import_options 
     FW_RELEASE(r.row.stacks);
     FW_RELEASE(r.row.pass_ms);
 
+    if (options->frame_zone && capture->detail & FW_HAS_SPANS)
+        fw_capture_add_warning(capture,
+                               "%s keeps the frames that it was exported with, so --frame-zone has "
+                               "no effect. Pass it to `framewhy export`.",
+                               r.path);
     struct fw_process_candidate only = {fw_capture_text(capture, capture->process), capture->pid,
                                         .frames = capture->frames.count};
     size_t chosen;

@@ -37,6 +37,8 @@ static bool read_settings(const struct fw_gt_bundle *bundle, const char *path,
     struct fw_process_candidate process = {fw_gt_setting(bundle, "Process File Name")};
     for (const char *at = process.name; at && (at = strpbrk(at, "/\\"));)
         process.name = ++at;
+    if (!process.name && options->process)
+        fw_capture_add_warning(capture, "%s names no process, so --process has no effect.", path);
     size_t chosen;
     return !process.name ||
            fw_choose_process(&process, 1, options->process, path, capture, &chosen, err);
