@@ -1,6 +1,7 @@
 #include "gputrace/bundle.h"
 
 #include "gputrace/regimes.h"
+#include "gputrace/separators.h"
 #include "text/encoding.h"
 
 static const double longest_frame_ms = 1e9;
@@ -82,7 +83,8 @@ static bool read_table(struct fw_gt_bundle *bundle, const char *name,
                        struct fw_error *err)
 {
     struct fw_gt_sheet sheet;
-    bool ok = fw_gt_sheet_open(&sheet, bundle->location.tables, name, err);
+    bool ok = fw_gt_sheet_open(&sheet, bundle->location.tables, name, err) &&
+              (read == read_settings || fw_gt_refuse_separators(&sheet, err));
     struct fw_gt_cursor cursor = fw_gt_cursor_at_start(&sheet);
     ok = ok && read(bundle, &cursor, err);
     fw_gt_cursor_release(&cursor);
@@ -122,6 +124,7 @@ struct fw_gt_bundle *fw_gt_bundle_open(const char *path, struct fw_error *err)
         !read_table(bundle, FW_GT_FRAME_METRICS, read_metrics, err) ||
         !read_table(bundle, FW_GT_REPRO_INFO, read_settings, err) ||
         !fw_gt_sheet_open(&bundle->markers.sheet, bundle->location.tables, FW_GT_EVENTS, err) ||
+        !fw_gt_refuse_separators(&bundle->markers.sheet, err) ||
         !fw_gt_markers_read(&bundle->markers, bundle->frame_count, bundle->frames_ms, err)) {
         fw_gt_bundle_close(bundle);
         return NULL;

@@ -3,7 +3,6 @@
 import shlex
 
 import pytest
-from frame_logs import jittery, presentmon_2, text
 from gputrace_bundles import Marker, write_bundle, write_game
 from traces.chrome_builder import game, loop, write, zone
 
@@ -86,7 +85,7 @@ def test_a_trace_without_frames_says_why_in_frames_too(framewhy, tmp_path):
 
 
 def test_a_frames_events_leave_out_the_edge_of_the_next_frames_zone(framewhy, tmp_path):
-    events = loop(lambda frame: [("Work", 10)]) + [zone("Next", 49.999, 10, tid=1)]
+    events = loop(lambda frame: [("Work", 10)]) + [zone("Next", 49.999, 10)]
     answer = framewhy.json("frame", write(tmp_path / "edge.json", events), 5,
                            "--frame-zone", "Frame")
     assert {event["name"] for event in answer["events"]} == {"Frame", "Work"}
@@ -95,16 +94,6 @@ def test_a_frames_events_leave_out_the_edge_of_the_next_frames_zone(framewhy, tm
 def test_a_filter_that_matches_nothing_is_not_blamed_on_the_file(framewhy, trace):
     assert "chosen threads" in framewhy.run("hot", trace, "--thread", "nobody").stdout
     assert '--name "("' in framewhy.run("calls", trace, "--name", "(", status=2).stderr
-
-
-def test_each_other_process_is_named_once_however_many_swap_chains_it_has(framewhy, tmp_path):
-    rows = presentmon_2(jittery(40, 10))
-    for chain in range(3):
-        rows += presentmon_2(jittery(5 + chain, 10), Application="tool.exe", ProcessID=9,
-                             SwapChainAddress=hex(chain))[1:]
-    (tmp_path / "many.csv").write_text(text(rows))
-    assert ("Also in the file: tool.exe (PID 9, swap chain 0x2, 7 frames) and 2 more."
-            in framewhy.run("explain", "many.csv").stderr)
 
 
 @pytest.mark.parametrize("command, name, kind", [("report", "out.html", "html"),

@@ -42,6 +42,18 @@ def test_a_file_saved_again_gives_the_clean_result(framewhy, game, tmp_path, sav
     assert ask(framewhy, *QUERY, game) == clean
 
 
+@pytest.mark.parametrize("table", [REGIMES, "BASE/GPUTRACE_FRAME.xls"])
+@pytest.mark.parametrize("grouped, decimal", [("4,000", "9.5"), ('"4,000"', "9.5"),
+                                              ("4.000", "9,5")])
+def test_a_thousands_separator_is_not_read_as_a_decimal_mark(framewhy, game, tmp_path, table,
+                                                             grouped, decimal):
+    path = tmp_path / table
+    text = path.read_text().replace("\t4000", f"\t{grouped}")
+    path.write_text(text.replace("\t95", f"\t{decimal}"))
+    message = refusal(framewhy, *QUERY, game)
+    assert path.name in message and "thousands separators" in message
+
+
 def test_marker_names_can_hold_any_character(framewhy, tmp_path):
     names = ["a/b", '"quoted', "tab\there", "two\nlines", "  indented", "Тень 影 🎮", "1.5", "",
              "\x1b[2J", "back\\slash", "trailing "]
