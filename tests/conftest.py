@@ -82,9 +82,9 @@ def fixtures():
 @pytest.fixture(scope="session")
 def samples():
     """Real files from other tools, which are kept beside the checkout and not in it."""
-    folder = ROOT.parent / "shared" / "samples"
+    folder = Path(os.environ.get("FRAMEWHY_SAMPLES", ROOT.parent / "shared" / "samples"))
     if not folder.is_dir():
-        pytest.skip("../shared/samples is absent")
+        pytest.skip("no real files from other tools: FRAMEWHY_SAMPLES names their folder")
     return folder
 
 
