@@ -37,7 +37,9 @@ static const char *costliest(const struct signs *signs, enum fw_path_part part, 
         fw_buffer_printf(&text, "%s%.120s", shown++ ? ", " : lead, name);
         if (location && shown == 1)
             fw_buffer_printf(&text, " at %.120s", location);
-        fw_buffer_printf(&text, " (%.1f ms)", cost->ms);
+        bool is_function = name == fw_site_of(analysis, cost->stack).function;
+        fw_buffer_printf(&text, " (%.1f ms%s)", cost->ms,
+                         is_function && shown == 1 ? fw_called_from(analysis, cost->stack) : "");
     }
     fw_buffer_puts(&text, shown ? "." : "");
     const char *result = fw_arena_text(analysis->arena, fw_buffer_text(&text), text.length);

@@ -77,8 +77,8 @@ static struct offence measure(const struct rule *rule, const struct fw_calls *ca
         offence.ms_per_frame += share * fmax(0, use->ms_per_frame);
         if (share <= 0 || named >= names_in_evidence)
             continue;
-        fw_buffer_printf(&offence.names, "%s%s %.0f", named ? ", " : "", use->name,
-                         ceil(share * use->per_frame - 0.49));
+        fw_buffer_printf(&offence.names, "%s%.0f× %s", named ? ", " : "",
+                         ceil(share * use->per_frame - 0.49), use->name);
         if (named++ == 0)
             offence.first_name = use->name;
     }
@@ -101,10 +101,10 @@ static void check(const struct fw_analysis *analysis, const struct rule *rule,
                                             : FW_SEVERITY_INFO,
             .message = fw_arena_printf(analysis->arena, "The frame loop makes %s: %.0f a frame.",
                                        rule->what, ceil(offence.per_frame - 0.49)),
-            .evidence = fw_arena_printf(
-                analysis->arena, "A frame has %s; they take %s %.2f of its %.1f ms.",
-                fw_buffer_text(&offence.names), offence.ms_per_frame < 0.01 ? "under" : "about",
-                fmax(0.01, offence.ms_per_frame), calls->frame_ms),
+            .evidence = fw_arena_printf(analysis->arena, "%s: %s %.2f of the frame's %.1f ms.",
+                                        fw_buffer_text(&offence.names),
+                                        offence.ms_per_frame < 0.01 ? "under" : "about",
+                                        fmax(0.01, offence.ms_per_frame), calls->frame_ms),
             .fix = opengl || !rule->other_fix ? rule->opengl_fix : rule->other_fix,
         };
         FW_PUSH(calls->findings, finding);

@@ -106,6 +106,22 @@ static bool alternates(const struct fw_frames *frames, size_t index, int64_t mid
     return crossings > 4;
 }
 
+/* Whether long and short frames repeat every two, three or four, as they seldom do by chance. */
+static bool has_rhythm(const struct fw_frames *frames, size_t index, int64_t middle_ns)
+{
+    size_t first = index > reach ? index - reach : 0;
+    size_t end = index + reach < frames->count ? index + reach + 1 : frames->count;
+    for (size_t period = 2; period <= 4; period++) {
+        size_t breaks = 0;
+        for (size_t i = first + period; i < end; i++)
+            breaks += (frames->duration_ns[i] > middle_ns) !=
+                      (frames->duration_ns[i - period] > middle_ns);
+        if (breaks <= (end - first) / reach)
+            return true;
+    }
+    return false;
+}
+
 /* A frame stands out from the third quartile if it does from all the frames up to that rank. */
 static void keep_those_above_the_long_frames(const struct fw_frames *frames, fw_slowdowns *stutters)
 {
@@ -121,9 +137,10 @@ static void keep_those_above_the_long_frames(const struct fw_frames *frames, fw_
     stutters->count = kept;
 }
 
-/* How many windows have quartiles 4 ms apart, 20% apart, or both with frames that alternate. */
+/* How many windows have quartiles 4 ms apart, 20% apart, or both with frames that alternate,
+ * and how many of those do so in a rhythm. */
 struct spread {
-    size_t wide, uneven, alternating;
+    size_t wide, uneven, alternating, rhythmic;
 };
 
 static void look_at(const struct fw_frames *frames, size_t first, size_t end,
@@ -144,6 +161,7 @@ static void look_at(const struct fw_frames *frames, size_t first, size_t end,
         spread->uneven += high_ns - low_ns > low_ns / 5;
         if (is_far_above(high_ns, low_ns) && alternates(frames, i, (low_ns + high_ns) / 2)) {
             spread->alternating++;
+            spread->rhythmic += has_rhythm(frames, i, (low_ns + high_ns) / 2);
             pacing->short_ms += fw_ms(low_ns);
             pacing->long_ms += fw_ms(high_ns);
         }
@@ -193,6 +211,9 @@ struct fw_pacing fw_find_pacing(const struct fw_capture *capture)
     size_t alternating = spread.alternating;
     pacing.oscillates = spread.wide > tenth && spread.uneven > tenth && alternating > tenth / 2 &&
                         capture->frame_basis != FW_FRAMES_BY_SAMPLE;
+    /* Where each long frame can be given its own cause, irregular ones stay stutters. */
+    if (capture->detail & FW_HAS_SAMPLES && 2 * spread.rhythmic < alternating)
+        pacing.oscillates = false;
     if (pacing.oscillates) {
         pacing.short_ms /= (double)alternating;
         pacing.long_ms /= (double)alternating;

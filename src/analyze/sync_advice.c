@@ -214,6 +214,10 @@ void fw_advise_on_syncs(const struct fw_analysis *analysis, struct fw_syncs *syn
         sync->reason = wait_reason(arena, syncs, sync);
         if (sync->verdict != FW_SYNC_HEALTHY || sync->polls)
             sync->fix = fix_for(sync);
+        if (sync->fix && fw_name_matches("glRead*", sync->call) &&
+            fw_capture_fact(analysis->capture, FW_FACT_SOFTWARE_GPU))
+            sync->fix = fw_arena_printf(
+                arena, "%s This software driver waits here even then; a GPU does not.", sync->fix);
         add_findings(arena, syncs, sync);
     }
     FW_EACH (sync, syncs->presents) {

@@ -257,9 +257,11 @@ static void push_frame(fw_frame_list *frames, struct fw_stack_frame frame, struc
         fw_buffer_release(&path);
     }
     frame.line = frame.file ? frame.line : 0;
+    /* A loop that watches the clock is nearly always inside the program's wrapper for it. */
+    const char *function = frame.function ? fw_string(strings, frame.function) : NULL;
     if (frame.origin == FW_CODE_USER &&
         ((file && fw_name_matches(system_sources, file)) ||
-         (frame.function && fw_name_matches(system_functions, fw_string(strings, frame.function)))))
+         (function && (fw_name_matches(system_functions, function) || fw_names_a_clock(function)))))
         frame.origin = FW_CODE_SYSTEM;
     FW_PUSH(*frames, frame);
 }

@@ -96,6 +96,24 @@ static void print_frame_zone(struct fw_page *page, const struct fw_analysis *ana
     fw_buffer_release(&others);
 }
 
+/* A finding that the bound's reason has just told adds only its fix. */
+static void print_bound(struct fw_page *page, const struct fw_bound *bound,
+                        struct fw_findings *findings)
+{
+    fw_page_newline(page);
+    fw_page_put(page, FW_STRONG, "%s. ", fw_bound_title(bound->kind));
+    fw_page_paragraph(page, 0, FW_PLAIN, "%s", bound->reason);
+    for (size_t i = 0; bound->kind == FW_BOUND_SYNC && i < findings->count; i++) {
+        struct fw_finding *finding = &findings->items[i];
+        if (!finding->fix ||
+            strncmp(bound->reason, finding->message, strlen(finding->message)) != 0)
+            continue;
+        fw_page_paragraph(page, 2, FW_GOOD, "Fix: %s", finding->fix);
+        memmove(finding, finding + 1, (--findings->count - i) * sizeof *finding);
+        return;
+    }
+}
+
 /* Causes need the room more, so beside several of them these shrink. */
 static void print_steady_costs(struct fw_page *page, const struct fw_explanation *explanation,
                                size_t top)
@@ -193,9 +211,7 @@ void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
         findings.count--;
     }
 
-    fw_page_newline(&page);
-    fw_page_put(&page, FW_STRONG, "%s. ", fw_bound_title(explanation->bound.kind));
-    fw_page_paragraph(&page, 0, FW_PLAIN, "%s", explanation->bound.reason);
+    print_bound(&page, &explanation->bound, &findings);
     if (capture->gpu_profile.present)
         fw_print_gpu_profile(&page, capture, &explanation->passes);
     else

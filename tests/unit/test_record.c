@@ -41,6 +41,35 @@ static void cpp_names_lose_their_parameters_result_and_suffixes(void **state)
     expect_name("_Zbroken", NULL);
 }
 
+static void a_wrapper_for_the_clock_is_told_from_work_by_its_name(void **state)
+{
+    (void)state;
+    const char *clocks[] = {"now",
+                            "now_ms",
+                            "nowMs",
+                            "GetTime",
+                            "gfx_now_ms",
+                            "thread_cpu_ns",
+                            "engine::Clock::seconds",
+                            "Sys_Milliseconds",
+                            "monotonic_ns"};
+    const char *work[] = {"burn_ms",
+                          "spin_for_ms",
+                          "Game::tick",
+                          "update_time",
+                          "save_now",
+                          "get",
+                          "time_step",
+                          "Clock::update",
+                          "",
+                          "_",
+                          "timestampsofallthelongestframes"};
+    for (size_t i = 0; i < FW_COUNT_OF(clocks); i++)
+        assert_true(fw_names_a_clock(clocks[i]));
+    for (size_t i = 0; i < FW_COUNT_OF(work); i++)
+        assert_false(fw_names_a_clock(work[i]));
+}
+
 static void expect_path(const char *folder, const char *file, const char *expected)
 {
     struct fw_buffer path = {0};
@@ -176,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_names_lose_their_parameters_result_and_suffixes),
+        cmocka_unit_test(a_wrapper_for_the_clock_is_told_from_work_by_its_name),
         cmocka_unit_test(source_paths_are_tidy_and_name_no_home_folder),
         cmocka_unit_test(code_is_the_users_unless_it_is_a_system_library_or_a_driver),
         cmocka_unit_test(time_off_the_core_without_a_sleep_is_a_wait_for_a_core),

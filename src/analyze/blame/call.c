@@ -1,6 +1,7 @@
 /* call.c: a cause that is one call, or many of one name. */
 #include "analyze/blame/search.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "calls/calls.h"
@@ -9,10 +10,13 @@ const char *fw_suspect_name(const struct fw_search *search, uint32_t thread)
 {
     const struct fw_capture *capture = search->analysis->capture;
     /* Unless it is given a name, it has the program's. */
-    if (thread < capture->threads.count && capture->threads.items[thread].tid == capture->pid &&
-        capture->process && capture->threads.items[thread].name == capture->process)
-        return FW_MAIN_THREAD;
-    return fw_thread_name(capture, search->analysis->arena, thread);
+    if (thread >= capture->threads.count || !capture->process ||
+        capture->threads.items[thread].name != capture->process)
+        return fw_thread_name(capture, search->analysis->arena, thread);
+    int64_t tid = capture->threads.items[thread].tid;
+    return tid == capture->pid
+               ? FW_MAIN_THREAD
+               : fw_arena_printf(search->analysis->arena, FW_UNNAMED_THREAD " %" PRId64, tid);
 }
 
 struct fw_culprit fw_culprit_at(const struct fw_search *search, enum fw_cause_kind kind,

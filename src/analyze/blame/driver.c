@@ -3,6 +3,8 @@
 
 #include "calls/calls.h"
 
+static const char warm_up_fix[] = "Create each shader, and draw once with it, while loading.";
+
 /* The most that one driver thread ran beyond the usual, leaving out those that only draw pixels. */
 static double driver_excess_ms(const struct fw_search *search, int64_t from_ns, int64_t to_ns)
 {
@@ -60,7 +62,41 @@ struct fw_culprit fw_blame_deferred_compile(const struct fw_search *search)
         fw_suspect_name(search, call->thread), cause->name ? cause->name : "the driver",
         call->flags & FW_SPAN_FIRST_USE ? " with shaders or state not used before" : "");
     culprit.note = "This driver compiles in the background, so a later call pays for it.";
-    cause->fix = "Create each shader, and draw once with it, while loading.";
+    cause->fix = warm_up_fix;
+    return culprit;
+}
+
+struct fw_culprit fw_blame_compile_within(const struct fw_search *search,
+                                          const struct fw_suspect *suspect,
+                                          const struct fw_bucket *call)
+{
+    const struct fw_capture *capture = search->analysis->capture;
+    /* A hardware driver may spin while it waits, which looks the same. */
+    bool may_spin = call->activity == FW_DOING_GPU && !capture->facts[FW_FACT_SOFTWARE_GPU];
+    double running_ms = suspect->excess[FW_TOTAL_RUN] - fmax(suspect->net_ms[FW_DOING_OWN], 0) -
+                        fmax(suspect->net_ms[FW_DOING_COMPILE], 0);
+    if (may_spin || running_ms < 0.6 * suspect->net_ms[call->activity])
+        return fw_nobody();
+    const struct fw_span *use = NULL;
+    FW_EACH (span, search->tracks->timeline.spans)
+        if (span->flags & FW_SPAN_FIRST_USE && span->thread == suspect->thread &&
+            span->start_ns >= suspect->from_ns && span->end_ns <= call->span->start_ns &&
+            (!use || span->start_ns > use->start_ns))
+            use = span;
+    if (!use)
+        return fw_nobody();
+
+    struct fw_culprit culprit = fw_culprit_at(search, FW_CAUSE_COMPILE, use->thread, use->stack,
+                                              use->start_ns, call->span->end_ns);
+    struct fw_cause *cause = &culprit.cause;
+    cause->name = fw_capture_text(capture, use->name);
+    cause->ms = fmin(running_ms, call->excess_ms);
+    cause->evidence = fw_arena_printf(
+        search->analysis->arena, "%s ran for %.1f ms in %s, after %s used new shaders or state",
+        fw_suspect_name(search, use->thread), cause->ms, fw_capture_text(capture, call->name),
+        cause->name ? cause->name : "a draw");
+    culprit.note = "The driver held that draw back, and compiled for it there.";
+    cause->fix = warm_up_fix;
     return culprit;
 }
 

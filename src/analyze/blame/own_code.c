@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "calls/zones.h"
+#include "calls/calls.h"
 
 static const char work_fix[] = "Spread this work over several frames, or move it to a thread that "
                                "the frame does not wait for.";
@@ -138,9 +138,12 @@ static struct fw_culprit at_function(const struct fw_search *search,
     if (!line)
         return own_time(search, suspect);
 
+    /* What the presenting thread ran in other frames is not part of this one. */
+    bool may_reach_out = search->chain_length > 0;
     const struct fw_sample *start =
-        track->samples.items[run_of(search, track, function, first, -1)];
-    const struct fw_sample *end = track->samples.items[run_of(search, track, function, last, 1)];
+        track->samples.items[may_reach_out ? run_of(search, track, function, first, -1) : first];
+    const struct fw_sample *end =
+        track->samples.items[may_reach_out ? run_of(search, track, function, last, 1) : last];
     struct fw_culprit culprit =
         fw_culprit_at(search, FW_CAUSE_CPU, suspect->thread,
                       fw_user_frame(search->analysis, whole) == line ? whole : line,
@@ -177,34 +180,18 @@ static void as_page_faults(struct fw_cause *cause, const struct fw_search *searc
 {
     double major = fmax(suspect->excess[FW_TOTAL_MAJOR_FAULTS], 0);
     double all = fmax(suspect->excess[FW_TOTAL_MINOR_FAULTS], 0) + major;
+    /* A few pages of code come from disk beside thousands of new ones, and cost little. */
+    bool from_disk =
+        major >= fmax(1, all / 100) || (major >= 1 && suspect->excess[FW_TOTAL_RUN] < own_ms / 2);
     cause->kind = FW_CAUSE_PAGE_FAULT;
     cause->ms = own_ms;
     cause->evidence =
         fw_arena_printf(search->analysis->arena, "%s spent %.1f ms on %.0f page fault%s%s",
                         fw_suspect_name(search, suspect->thread), own_ms, all,
-                        round(all) == 1 ? "" : "s", major >= 1 ? ", reading from disk" : "");
-    cause->fix = major >= 1
-                     ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
-                       "thread, and check that the machine is not swapping."
-                     : "Allocate this memory once, touch it while loading, and reuse it.";
-}
-
-/* The innermost few of the user's frames, if one is named like a wait. */
-static const char *spinning_function(const struct fw_search *search, fw_stack stack)
-{
-    const struct fw_capture *capture = search->analysis->capture;
-    stack = fw_user_frame(search->analysis, stack);
-    for (int level = 0; stack && level < 3; level++) {
-        const struct fw_stack_frame *frame = fw_stack_top(&capture->stacks, stack);
-        const char *name = fw_capture_text(capture, frame->function);
-        if (name &&
-            fw_zone_matches("*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|"
-                            "*cpu_relax*|*backoff*|*Backoff*|*spin_until*|*SpinUntil*",
-                            name))
-            return name;
-        stack = fw_user_frame(search->analysis, frame->caller);
-    }
-    return NULL;
+                        round(all) == 1 ? "" : "s", from_disk ? ", reading from disk" : "");
+    cause->fix = from_disk ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
+                             "thread, and check that the machine is not swapping."
+                           : "Allocate this memory once, touch it while loading, and reuse it.";
 }
 
 static struct fw_culprit blame_blocked(struct fw_search *search, const struct fw_suspect *suspect,
@@ -282,8 +269,8 @@ static struct fw_culprit blame_running(const struct fw_search *search,
     const char *thread = fw_suspect_name(search, suspect->thread);
     cause->evidence =
         cause->site.function
-            ? fw_arena_printf(arena, "%s ran for %.1f ms in %s", thread, cause->ms,
-                              cause->site.function)
+            ? fw_arena_printf(arena, "%s ran for %.1f ms in %s%s", thread, cause->ms,
+                              cause->site.function, fw_called_from(search->analysis, cause->stack))
             : fw_arena_printf(arena, "%s ran for %.1f ms longer than usual", thread, cause->ms);
     if (!cause->site.function)
         culprit.note = suspect->tally.totals[FW_TOTAL_SAMPLED_RUNNING] > 0
@@ -315,15 +302,5 @@ struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_su
         as_page_faults(&culprit.cause, search, suspect, own_ms);
         return culprit;
     }
-    const char *spin = spinning_function(search, culprit.cause.stack);
-    if (!spin)
-        return culprit;
-    struct fw_chain_link wait = {suspect->thread, spin, culprit.cause.start_ns,
-                                 fw_min_i64(culprit.cause.end_ns, suspect->to_ns)};
-    struct fw_culprit other = fw_follow_wait(search, wait, FW_NO_THREAD, culprit.slack_ns);
-    if (!other.weak && !spinning_function(search, other.cause.stack))
-        return other;
-    /* A worker that spins for its next job is idle, not a culprit. */
-    culprit.weak = search->chain_length;
-    return culprit;
+    return fw_look_past_spin(search, suspect, culprit);
 }

@@ -60,7 +60,8 @@ static struct fw_cause worded(const struct fw_search *search, struct fw_culprit 
     fw_buffer_puts(&text, cause.evidence ? cause.evidence
                                          : "No call, zone or function accounts for half of the "
                                            "extra time");
-    if (strncmp(text.data, FW_MAIN_THREAD, strlen(FW_MAIN_THREAD)) == 0)
+    if (strncmp(text.data, FW_MAIN_THREAD, strlen(FW_MAIN_THREAD)) == 0 ||
+        strncmp(text.data, FW_UNNAMED_THREAD, strlen(FW_UNNAMED_THREAD)) == 0)
         text.data[0] = 'T';
     add_chain(&text, search, &cause);
     fw_buffer_puts(&text, culprit.inferred ? " (linked by timing)." : ".");

@@ -68,11 +68,16 @@ struct fw_culprit fw_blame_call(const struct fw_search *search, const struct fw_
 struct fw_culprit fw_culprit_at(const struct fw_search *search, enum fw_cause_kind kind,
                                 uint32_t thread, fw_stack stack, int64_t start_ns, int64_t end_ns);
 #define FW_MAIN_THREAD "the main thread"
+#define FW_UNNAMED_THREAD "the unnamed thread"
 const char *fw_suspect_name(const struct fw_search *search, uint32_t thread);
 
 /* own_code.c: for time outside any recorded call. */
 struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_suspect *suspect);
 struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_suspect *suspect);
+
+/* spin.c: the work that `running` spun for, if it was a wait on the core; otherwise `running`. */
+struct fw_culprit fw_look_past_spin(struct fw_search *search, const struct fw_suspect *suspect,
+                                    struct fw_culprit running);
 
 /* waits.c: for the excess in FW_DOING_WAIT or FW_DOING_SLEEP. */
 struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspect *suspect,
@@ -90,6 +95,10 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search);
 /* driver.c: for the excess in FW_DOING_API. */
 struct fw_culprit fw_blame_api_call(const struct fw_search *search,
                                     const struct fw_suspect *suspect, const struct fw_bucket *call);
+/* An earlier draw's new shader, if the thread itself compiled it inside this call. */
+struct fw_culprit fw_blame_compile_within(const struct fw_search *search,
+                                          const struct fw_suspect *suspect,
+                                          const struct fw_bucket *call);
 /* A new shader that a thread of the driver compiled, if that explains the frame. */
 struct fw_culprit fw_blame_deferred_compile(const struct fw_search *search);
 

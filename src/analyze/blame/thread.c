@@ -85,11 +85,13 @@ static struct fw_culprit blame_activity(struct fw_search *search, const struct f
     const struct fw_bucket *call = fw_grew_most(suspect, FW_BUCKET_CALL, activity);
     if (!call)
         return fw_nobody();
-    if (activity == FW_DOING_GPU)
-        return fw_blame_gpu_wait(search, suspect, call);
-    if (activity == FW_DOING_API)
-        return fw_blame_api_call(search, suspect, call);
-    return fw_blame_call(search, suspect, call);
+    if (activity != FW_DOING_GPU && activity != FW_DOING_API)
+        return fw_blame_call(search, suspect, call);
+    struct fw_culprit compile = fw_blame_compile_within(search, suspect, call);
+    if (fw_found(&compile))
+        return compile;
+    return activity == FW_DOING_GPU ? fw_blame_gpu_wait(search, suspect, call)
+                                    : fw_blame_api_call(search, suspect, call);
 }
 
 /* A thread that spins before it sleeps looks busy, but the frame ended only when the other thread's
