@@ -40,14 +40,12 @@ struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack)
     };
 }
 
-const char *fw_called_from(const struct fw_analysis *analysis, fw_stack stack)
+const char *fw_caller_of(const struct fw_analysis *analysis, fw_stack stack)
 {
     const struct fw_stack_frame *frame =
         fw_stack_top(&analysis->capture->stacks, fw_user_frame(analysis, stack));
     const char *caller = frame ? fw_site_of(analysis, frame->caller).function : NULL;
-    if (!caller || strcmp(caller, "main") == 0 || strstr(caller, "{lambda"))
-        return "";
-    return fw_arena_printf(analysis->arena, ", called from %.120s", caller);
+    return caller && strcmp(caller, "main") != 0 && !strstr(caller, "{lambda") ? caller : NULL;
 }
 
 const char *fw_short_location(const char *location)

@@ -28,8 +28,8 @@ struct fw_site {
 fw_stack fw_user_frame(const struct fw_analysis *analysis, fw_stack stack);
 /* That frame's function and location. */
 struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack);
-/* ", called from NAME" for that frame's caller; "" if there is none, or its name says nothing. */
-const char *fw_called_from(const struct fw_analysis *analysis, fw_stack stack);
+/* The function that called that frame; NULL if there is none, or its name says nothing. */
+const char *fw_caller_of(const struct fw_analysis *analysis, fw_stack stack);
 /* "file:line" of this very frame, or NULL. */
 const char *fw_frame_location(const struct fw_analysis *analysis, fw_stack stack);
 /* A location with only the last folder of its path, for text. Accepts NULL. */

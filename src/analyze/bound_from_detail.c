@@ -38,8 +38,9 @@ static const char *costliest(const struct signs *signs, enum fw_path_part part, 
         if (location && shown == 1)
             fw_buffer_printf(&text, " at %.120s", location);
         bool is_function = name == fw_site_of(analysis, cost->stack).function;
-        fw_buffer_printf(&text, " (%.1f ms%s)", cost->ms,
-                         is_function && shown == 1 ? fw_called_from(analysis, cost->stack) : "");
+        const char *caller = is_function && shown == 1 ? fw_caller_of(analysis, cost->stack) : NULL;
+        fw_buffer_printf(&text, " (%.1f ms%s%.120s)", cost->ms, caller ? ", called from " : "",
+                         caller ? caller : "");
     }
     fw_buffer_puts(&text, shown ? "." : "");
     const char *result = fw_arena_text(analysis->arena, fw_buffer_text(&text), text.length);

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "calls/calls.h"
+#include "calls/zones.h"
 #include "os/path.h"
 #include "record/names.h"
+#include "record/spin_loop.h"
 
 enum {
     MAX_SCOPE_DEPTH = 256,
@@ -266,6 +267,18 @@ static void push_frame(fw_frame_list *frames, struct fw_stack_frame frame, struc
     FW_PUSH(*frames, frame);
 }
 
+static bool spins_at(const struct fw_module *module, uint64_t address)
+{
+    Dwarf_Addr offset = address, bias;
+    GElf_Ehdr header;
+    Elf *file = dwfl_module_getelf(module->handle, &bias);
+    if (!file || !gelf_getehdr(file, &header) || header.e_machine != EM_X86_64)
+        return false;
+    Elf_Scn *section = dwfl_module_address_section(module->handle, &offset, &bias);
+    Elf_Data *code = section ? elf_rawdata(section, NULL) : NULL;
+    return code && code->d_buf && fw_in_spin_loop(code->d_buf, code->d_size, offset);
+}
+
 void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_strings *strings,
                          fw_frame_list *frames)
 {
@@ -302,6 +315,10 @@ void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_s
     dwarf_lineno(line, &number);
     frame.line = (uint32_t)number;
     push_frame(frames, frame, unit, line ? dwarf_linesrc(line, NULL, NULL) : NULL, strings);
+    if (module->origin == FW_CODE_USER && spins_at(module, address))
+        FW_PUSH(*frames, (struct fw_stack_frame){.function = fw_intern_text(strings, FW_SPIN_LOOP),
+                                                 .module = frame.module,
+                                                 .origin = FW_CODE_SYSTEM});
 }
 
 void fw_symbols_free(struct fw_symbols *symbols)

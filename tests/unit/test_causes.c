@@ -127,6 +127,77 @@ static void a_spin_before_a_wait_is_part_of_the_wait(void **state)
     expect(cause_of(spin_then_sleep), "compile", WORKER, "load_material");
 }
 
+static void tight_loop_until(double end_ms)
+{
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_run(MAIN, 4, end_ms, "main/finish_jobs");
+    scene_gpu(1, 3, "scene");
+    scene_present(end_ms + 1, 1);
+}
+
+static void spins_through_a_compile(void)
+{
+    worker_compiles();
+    tight_loop_until(39);
+}
+
+static void outlasts_a_compile(void)
+{
+    worker_compiles();
+    tight_loop_until(50);
+}
+
+static void works_beside_a_worker(void)
+{
+    scene_run(WORKER, 4, 39, "worker/job/decompress");
+    tight_loop_until(39);
+}
+
+static void a_tight_loop_is_a_wait_only_if_it_ends_with_another_threads_call(void **state)
+{
+    (void)state;
+    expect(cause_of(spins_through_a_compile), "compile", WORKER, "load_material");
+    expect(cause_of(outlasts_a_compile), "cpu", MAIN, "finish_jobs");
+    expect(cause_of(works_beside_a_worker), "cpu", MAIN, "finish_jobs");
+}
+
+static void compiles_in_present(void)
+{
+    scene_capture()->facts[FW_FACT_SOFTWARE_GPU] = fw_intern_text(&scene_capture()->strings, "yes");
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_call(MAIN, 8.9, 9, "glBegin", "main/draw_sparks");
+    scene_last_span()->flags |= FW_SPAN_FIRST_USE;
+    scene_run(MAIN, 9, 40, "main/swap");
+    scene_gpu(9, 39, "scene");
+    scene_present(40, 31);
+}
+
+static void a_held_back_draw_is_blamed_for_the_compile_inside_present(void **state)
+{
+    (void)state;
+    expect(cause_of(compiles_in_present), "compile", MAIN, "draw_sparks");
+}
+
+static bool oscillates(bool by_chance)
+{
+    scene_begin();
+    uint32_t seed = 1;
+    for (uint32_t frame = 0; frame < 200; frame++) {
+        seed = seed * 1664525 + 1013904223;
+        double ms = (by_chance ? seed >> 31 : frame % 2) ? 16 : 10;
+        scene_run(MAIN, 0, ms - 1, "main/update");
+        scene_present(ms, 1);
+    }
+    return scene_explain()->pacing.oscillates;
+}
+
+static void long_frames_at_random_are_no_oscillation(void **state)
+{
+    (void)state;
+    assert_true(oscillates(false));
+    assert_false(oscillates(true));
+}
+
 static void own_work(void)
 {
     scene_run(MAIN, 0, 30, "main/update/think/plan_route");
@@ -372,6 +443,9 @@ int main(void)
         cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
         cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
         cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(a_tight_loop_is_a_wait_only_if_it_ends_with_another_threads_call),
+        cmocka_unit_test(a_held_back_draw_is_blamed_for_the_compile_inside_present),
+        cmocka_unit_test(long_frames_at_random_are_no_oscillation),
         cmocka_unit_test(own_work_names_the_deepest_function_that_grew),
         cmocka_unit_test(preemption_excuses_only_work_that_is_no_stutter_by_itself),
         cmocka_unit_test(a_paused_process_is_unexplained),

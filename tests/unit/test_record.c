@@ -11,6 +11,7 @@
 #include "record/modules.h"
 #include "record/names.h"
 #include "record/slices.h"
+#include "record/spin_loop.h"
 
 #define MS(count) ((count)*FW_NS_PER_MS)
 
@@ -68,6 +69,29 @@ static void a_wrapper_for_the_clock_is_told_from_work_by_its_name(void **state)
         assert_true(fw_names_a_clock(clocks[i]));
     for (size_t i = 0; i < FW_COUNT_OF(work); i++)
         assert_false(fw_names_a_clock(work[i]));
+}
+
+static void expect_spin(const char *loop, size_t length, size_t at, bool expected)
+{
+    uint8_t code[64] = {0};
+    memcpy(code + 4, loop, length);
+    assert_int_equal(fw_in_spin_loop(code, sizeof code, 4 + at), expected);
+    assert_false(fw_in_spin_loop(code, sizeof code, 4 + length));
+}
+
+static void only_a_loop_that_watches_one_place_in_memory_is_a_spin(void **state)
+{
+    (void)state;
+    /* mov eax, [flag]; test eax, eax; jne */
+    expect_spin("\x8b\x05\x10\x20\x00\x00\x85\xc0\x75\xf6", 10, 6, true);
+    /* pause; movzx eax, byte [rbx + 8]; test al, al; je */
+    expect_spin("\xf3\x90\x0f\xb6\x43\x08\x84\xc0\x74\xf6", 10, 8, true);
+    /* mov rax, [rax]; test rax, rax; jne */
+    expect_spin("\x48\x8b\x00\x48\x85\xc0\x75\xf8", 8, 3, false);
+    /* sub eax, 1; jne */
+    expect_spin("\x83\xe8\x01\x75\xfb", 5, 0, false);
+    /* add rax, 1; cmp byte [rax], 0; jne */
+    expect_spin("\x48\x83\xc0\x01\x80\x38\x00\x75\xf7", 9, 4, false);
 }
 
 static void expect_path(const char *folder, const char *file, const char *expected)
@@ -206,6 +230,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_names_lose_their_parameters_result_and_suffixes),
         cmocka_unit_test(a_wrapper_for_the_clock_is_told_from_work_by_its_name),
+        cmocka_unit_test(only_a_loop_that_watches_one_place_in_memory_is_a_spin),
         cmocka_unit_test(source_paths_are_tidy_and_name_no_home_folder),
         cmocka_unit_test(code_is_the_users_unless_it_is_a_system_library_or_a_driver),
         cmocka_unit_test(time_off_the_core_without_a_sleep_is_a_wait_for_a_core),

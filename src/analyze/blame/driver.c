@@ -109,6 +109,9 @@ struct fw_culprit fw_blame_api_call(const struct fw_search *search,
         return culprit;
     culprit = fw_blame_call(search, suspect, call);
     double awake_ms = suspect->excess[FW_TOTAL_RUN] + suspect->excess[FW_TOTAL_READY];
+    /* A call that neither ran nor clearly slept for that long may only have lost its core. */
+    culprit.weak = suspect->tally.has_run_time &&
+                   suspect->excess[FW_TOTAL_RUN] < 0.5 * call->excess_ms && !search->chain_length;
     if (suspect->tally.has_run_time && awake_ms < 0.3 * call->excess_ms) {
         culprit.cause.kind = FW_CAUSE_GPU_WAIT;
         culprit.note = "It slept there while the driver caught up with earlier calls, the GPU or "

@@ -267,11 +267,16 @@ static struct fw_culprit blame_running(const struct fw_search *search,
     }
     cause->ms = function ? cause->ms : running_ms;
     const char *thread = fw_suspect_name(search, suspect->thread);
+    const char *caller = fw_caller_of(search->analysis, cause->stack);
     cause->evidence =
         cause->site.function
             ? fw_arena_printf(arena, "%s ran for %.1f ms in %s%s", thread, cause->ms,
-                              cause->site.function, fw_called_from(search->analysis, cause->stack))
+                              cause->site.function,
+                              caller ? fw_arena_printf(arena, " (called from %s)", caller) : "")
             : fw_arena_printf(arena, "%s ran for %.1f ms longer than usual", thread, cause->ms);
+    /* Work with a time budget runs a little over when it loses its core. */
+    culprit.weak =
+        function && !search->chain_length && function->excess_ms < fmin(4, search->excess_ms / 4);
     if (!cause->site.function)
         culprit.note = suspect->tally.totals[FW_TOTAL_SAMPLED_RUNNING] > 0
                            ? "Its samples name no function of the program's: build it with -g."
@@ -294,8 +299,13 @@ struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_su
                                                                                      : zone;
     }
     const struct fw_bucket *brief = fw_grew_most(suspect, FW_BUCKET_BRIEF_CALL, FW_ACTIVITY_COUNT);
-    if (brief && brief->excess_ms >= 0.6 * running_ms)
-        return fw_blame_call(search, suspect, brief);
+    if (brief && brief->excess_ms >= 0.6 * running_ms) {
+        struct fw_culprit awaited =
+            fw_look_past_spin(search, suspect, blame_running(search, suspect, running_ms));
+        return awaited.cause.chain_length > search->chain_length
+                   ? awaited
+                   : fw_blame_call(search, suspect, brief);
+    }
 
     struct fw_culprit culprit = blame_running(search, suspect, faults ? own_ms : running_ms);
     if (faults && fw_found(&culprit)) {

@@ -5,8 +5,9 @@
 
 static const char wait_names[] = "*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|"
                                  "*cpu_relax*|*backoff*|*Backoff*|*spin_until*|*SpinUntil*";
-static const char polling_names[] = "*yield*|*_pause|std::*atomic*::load|std::*atomic*::operator *|"
-                                    "std::atomic_flag::test*|*::spin_loop|*::atomic_load*";
+static const char polling_names[] =
+    "*yield*|*_trylock|*_trywait|*_pause|std::*atomic*::load|std::*atomic*::operator *|"
+    "std::atomic_flag::test*|*::spin_loop|*::atomic_load*|" FW_SPIN_LOOP;
 
 enum sign {
     SIGN_NONE,
@@ -59,7 +60,8 @@ static enum sign sign_of_spin(const struct fw_search *search, const struct fw_tr
             continue;
         near++;
         bare += own == stack;
-        polling += polls(capture, stack, own);
+        const char *call = fw_capture_text(capture, track->samples.items[i]->call);
+        polling += polls(capture, stack, own) || (call && fw_zone_matches(polling_names, call));
     }
     if (!all || 5 * near < 4 * all || 5 * (bare + polling) < 4 * near)
         return SIGN_NONE;
