@@ -1,3 +1,4 @@
+#include "base/plural.h"
 #include "cli/command.h"
 #include "cli/doctor.h"
 #include "render/answer.h"
@@ -41,7 +42,7 @@ static void check_gpu_readings(struct fw_checks *checks)
     if (state.gpus.count)
         fw_check_passed(checks, "gpu-readings",
                         "Load, clocks and memory can be read from %zu GPU%s.", state.gpus.count,
-                        state.gpus.count == 1 ? "" : "s");
+                        FW_PLURAL(state.gpus.count));
     else
         fw_check_failed(checks, "gpu-readings",
                         "Install the GPU's own driver. In a container, pass the GPU in.",

@@ -12,7 +12,7 @@ struct export_args {
 };
 
 static const struct fw_flag flags[] = {
-    {.name = "out",
+    {.name = "output",
      .letter = 'o',
      .type = FW_PATH,
      .offset = offsetof(struct export_args, out),

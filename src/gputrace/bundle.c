@@ -1,5 +1,6 @@
 #include "gputrace/bundle.h"
 
+#include "base/plural.h"
 #include "gputrace/regimes.h"
 #include "gputrace/separators.h"
 #include "text/encoding.h"
@@ -110,7 +111,7 @@ static void warn_of_rows(struct fw_gt_bundle *bundle)
         fw_gt_warn(bundle,
                    "Suspect durations in %zu marker row%s, first \"%.80s\": far longer than the "
                    "frames, so they may be time stamps.",
-                   markers->suspects, markers->suspects == 1 ? "" : "s",
+                   markers->suspects, FW_PLURAL(markers->suspects),
                    fw_gt_marker_name(markers, row));
         break;
     }

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/numbers.h"
+#include "base/plural.h"
 #include "model/desktop.h"
 #include "text/bytes.h"
 #include "text/pattern.h"
@@ -75,7 +76,7 @@ static void describe(struct fw_buffer *out, const struct fw_process_candidate *c
     bool by_events = !candidate->frames && candidate->events;
     uint64_t count = by_events ? candidate->events : candidate->frames;
     fw_buffer_printf(out, "%" PRIu64 " %s%s)", count, by_events ? "event" : "frame",
-                     count == 1 ? "" : "s");
+                     FW_PLURAL(count));
 }
 
 static void list_others(struct fw_buffer *out, const struct choice *choice,

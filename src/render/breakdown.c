@@ -1,5 +1,6 @@
 #include "render/breakdown.h"
 
+#include "base/plural.h"
 #include "render/grid.h"
 
 enum {
@@ -73,7 +74,7 @@ void fw_print_groups(struct fw_page *page, const struct fw_groups *groups)
     if (groups->loading_frames)
         fw_page_put(page, FW_FAINT, " Left out as loading: %s %s%s.",
                     fw_format_count(&arena, (int64_t)groups->loading_frames), unit,
-                    groups->loading_frames == 1 ? "" : "s");
+                    FW_PLURAL(groups->loading_frames));
     fw_page_newline(page);
     /* The grid takes only as many cells as it has columns. */
     struct fw_grid grid = {.alignment = isnan(groups->items[0].gpu_ms) ? "lrr" : "lrrrr"};

@@ -1,5 +1,6 @@
 #include "render/calls.h"
 
+#include "base/plural.h"
 #include "render/grid.h"
 
 enum {
@@ -60,8 +61,8 @@ static void print_table(struct fw_page *page, const struct fw_calls *calls, size
 {
     struct fw_arena arena = {0};
     fw_page_put(page, FW_STRONG, "%s call%s of %zu function%s",
-                fw_format_count(&arena, calls->count), calls->count == 1 ? "" : "s",
-                calls->uses.count, calls->uses.count == 1 ? "" : "s");
+                fw_format_count(&arena, calls->count), FW_PLURAL(calls->count), calls->uses.count,
+                FW_PLURAL(calls->uses.count));
     if (calls->frames)
         fw_page_put(page, FW_PLAIN, " in %s frames of %s ms: %s a frame",
                     fw_format_count(&arena, (int64_t)calls->frames),

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/plural.h"
 #include "render/gpu_profile.h"
 #include "render/grid.h"
 
@@ -309,8 +310,7 @@ static void print_passes(struct fw_page *page, const struct fw_capture *capture,
                 unit(passes));
     if (passes->frames)
         fw_page_put(page, FW_STRONG, ", over %s frame%s",
-                    fw_format_count(&arena, (int64_t)passes->frames),
-                    passes->frames == 1 ? "" : "s");
+                    fw_format_count(&arena, (int64_t)passes->frames), FW_PLURAL(passes->frames));
     fw_page_line(page, FW_STRONG, ".");
     fw_print_pass_table(page, passes, top);
     fw_print_omitted(page, fw_top(passes->count, top), passes->count);

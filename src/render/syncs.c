@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/plural.h"
+
 enum {
     indent = 12
 };
@@ -144,7 +146,7 @@ static void print_headline(struct fw_page *page, const struct fw_syncs *syncs)
                     syncs->presents.count ? " outside presenting" : "");
     else
         fw_page_put(page, FW_STRONG, "The CPU waits for the GPU in %zu place%s%s.",
-                    syncs->waits.count, syncs->waits.count == 1 ? "" : "s",
+                    syncs->waits.count, FW_PLURAL(syncs->waits.count),
                     harmful ? fw_arena_printf(&arena, ", %zu harmful", harmful)
                     : judged == syncs->waits.count ? ", none harmful"
                                                    : "");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyze/compare/comparison.h"
+#include "base/plural.h"
 
 enum {
     few_frames = 10
@@ -162,7 +163,7 @@ static void warn_of_lengths(struct fw_comparison *comparison, struct fw_arena *a
              fw_arena_printf(arena, "%s has only %zu %s%s, so its noise is little known.",
                              shortest->path, shortest->stats.count,
                              shortest->sampled ? "sample" : "frame",
-                             shortest->stats.count == 1 ? "" : "s"));
+                             FW_PLURAL(shortest->stats.count)));
     else if ((double)longest->stats.count > unlike_lengths * (double)shortest->stats.count &&
              longest->stats.seconds > unlike_lengths * shortest->stats.seconds &&
              longest->sampled == shortest->sampled)

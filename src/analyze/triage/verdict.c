@@ -2,6 +2,8 @@
  * a figure that is unknown. Each rule returns its reason, or NULL. */
 #include "analyze/triage/steps.h"
 
+#include "base/plural.h"
+
 enum {
     SATURATED_PCT = 80,
     BUSY_PCT = 50,
@@ -53,7 +55,7 @@ static void weigh_cpu(struct figures *figures)
     const char *words = fw_triage_text(triage, "the process uses %.0f%% of a core", figures->cpu);
     if (fills_cores && (by_quota || !fills_thread || cores > 1))
         words = fw_triage_text(triage, "the process uses %.2f of the %g core%s that %s",
-                               figures->cpu / 100, cores, cores == 1 ? "" : "s",
+                               figures->cpu / 100, cores, FW_PLURAL(cores),
                                by_quota ? "its CPU quota allows" : "it may run on");
     else if (fills_thread)
         words = NULL;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/plural.h"
+
 /* Sensors are polled a few times a second, and their values repeated on the rows between. */
 static const int64_t sensor_period_ns = 100 * FW_NS_PER_MS;
 static const double long_display_ms = 1000;
@@ -208,8 +210,7 @@ bool fw_log_deliver(struct fw_log *log, const char *path, struct fw_capture *cap
     say_what_is_missing(log, capture);
     if (log->timeless_rows)
         fw_capture_add_warning(capture, "%s: left out %" PRIu64 " row%s without a frame time.",
-                               path, (uint64_t)log->timeless_rows,
-                               log->timeless_rows == 1 ? "" : "s");
+                               path, (uint64_t)log->timeless_rows, FW_PLURAL(log->timeless_rows));
     capture->frame_basis = log->to_log_every_frame ? FW_FRAMES_BY_SAMPLE : FW_FRAMES_BY_ROW;
     capture->frames = *frames;
     *frames = (struct fw_frames){0};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/plural.h"
 #include "render/cause.h"
 #include "render/compare/budget_wording.h"
 #include "render/compare/diff.h"
@@ -55,7 +56,7 @@ void fw_print_check(FILE *out, const struct fw_check *check)
         first_broken = first_broken || budget->passed ? first_broken : budget;
     }
     fw_page_newline(&page);
-    const char *plural = check->count == 1 ? "" : "s";
+    const char *plural = FW_PLURAL(check->count);
     if (first_broken) {
         fw_page_put(&page, FW_BAD, "Failed: %zu of %zu budget%s broken.  ", check->broken,
                     check->count, plural);

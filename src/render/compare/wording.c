@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/plural.h"
 #include "render/answer.h"
 #include "text/homes.h"
 
@@ -59,7 +60,7 @@ const char *fw_phrase_side(struct fw_arena *arena, const fw_runs *runs)
         frames += run->stats.count;
     const char *length =
         fw_arena_printf(arena, "%s %s%s", frames ? fw_format_count(arena, (int64_t)frames) : "no",
-                        runs->items->sampled ? "sample" : "frame", frames == 1 ? "" : "s");
+                        runs->items->sampled ? "sample" : "frame", FW_PLURAL(frames));
     if (runs->count == 1)
         return fw_arena_printf(arena, "%s, %s", runs->items->path, length);
     return fw_arena_printf(arena, "%zu runs, %s to %s, %s", runs->count, runs->items->path,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/plural.h"
 #include "system/isaac.h"
 #include "system/privacy.h"
 
@@ -182,7 +183,7 @@ static bool conclude(struct fw_saved *saved, const struct file *file)
         fw_system_add_warning(saved->state,
                               "%s:%" PRIu64 ": skipped %" PRIu64 " cut-off or malformed row%s",
                               saved->path, saved->first_dropped_line, saved->dropped_rows,
-                              saved->dropped_rows == 1 ? "" : "s");
+                              FW_PLURAL(saved->dropped_rows));
     return true;
 }
 
