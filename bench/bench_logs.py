@@ -71,12 +71,8 @@ def judge(targets: Targets, name: str, long: Path, short: Path) -> None:
                                 [FRAMEWHY, "explain", short, "--json"], python(READ_CSV, long))
     if json.loads(ours.output)["frames"]["count"] != ROWS:
         sys.exit(f"{name}: not every row was read")
-    size = long.stat().st_size
-    targets.at_least(f"{name}: times as fast as csv.reader", peer.seconds / ours.seconds, 5,
-                     f"{ours.seconds:.2f} s against {peer.seconds:.2f} s")
-    targets.at_most(f"{name}: peak memory over file size", ours.peak_bytes / size, 1,
-                    f"{ours.peak_bytes / 1e6:.0f} of {size / 1e6:.0f} MB")
-    targets.at_most(f"{name}: time for ten times the rows", ours.seconds / tenth.seconds, 13)
+    targets.against_reader(name, [ours, tenth, peer], long.stat().st_size,
+                           "csv.reader", 5, "rows")
 
 
 def main() -> int:

@@ -87,12 +87,8 @@ def judge(targets: Targets, name: str, layout: Layout, folder: Path) -> None:
     result = json.loads(ours.output)
     if result["frames"]["count"] != frames or "::Stage" not in result["causes"][0]["name"]:
         sys.exit(f"{name}: the frames or the planted stutters were not found")
-    size = long.stat().st_size
-    targets.at_least(f"{name}: times as fast as json.load", peer.seconds / ours.seconds, 2,
-                     f"{ours.seconds:.2f} s against {peer.seconds:.2f} s")
-    targets.at_most(f"{name}: peak memory over file size", ours.peak_bytes / size, 1,
-                    f"{ours.peak_bytes / 1e6:.0f} of {size / 1e6:.0f} MB")
-    targets.at_most(f"{name}: time for ten times the events", ours.seconds / tenth.seconds, 13)
+    targets.against_reader(name, [ours, tenth, peer], long.stat().st_size,
+                           "json.load", 2, "events")
 
 
 def main() -> int:

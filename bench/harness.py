@@ -73,6 +73,16 @@ class Targets:
     def at_most(self, name: str, value: float, limit: float, detail: str = "") -> None:
         self._report(name, value, f"<= {limit:g}", value <= limit, detail)
 
+    def against_reader(self, name: str, runs: list[Run], size: int, reader: str, speed: float,
+                       items: str) -> None:
+        """`runs` are ours on a file of `size` bytes, ours on a tenth of it, and the reader's."""
+        ours, tenth, peer = runs
+        self.at_least(f"{name}: times as fast as {reader}", peer.seconds / ours.seconds, speed,
+                      f"{ours.seconds:.2f} s against {peer.seconds:.2f} s")
+        self.at_most(f"{name}: peak memory over file size", ours.peak_bytes / size, 1,
+                     f"{ours.peak_bytes / 1e6:.0f} of {size / 1e6:.0f} MB")
+        self.at_most(f"{name}: time for ten times the {items}", ours.seconds / tenth.seconds, 13)
+
     def _report(self, name: str, value: float, target: str, met: bool, detail: str) -> None:
         self.status |= not met
         print(f"  {'ok  ' if met else 'MISS'} {name:<52} {value:8.2f}  {target:<8} {detail}",

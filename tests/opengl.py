@@ -16,12 +16,8 @@ def line_of(source, label):
 def record(framewhy, env, *command, flags=(), **options):
     """Records into gl.fwy, and returns the finished process."""
     return framewhy.run("run", "--quiet", "-o", "gl.fwy", *flags, "--", *command, env=env,
-                        timeout=40,                        **options)
+                        timeout=40, **options)
 
 
 def counts(framewhy):
     return {row["name"]: row for row in framewhy.json("calls", "gl.fwy", "--top", 0)["calls"]}
-
-
-def tags(answer):
-    return {finding["tag"] for finding in answer["findings"]}

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import struct
 import subprocess
 import time
 
@@ -22,6 +23,19 @@ def printed(done):
 def frame_numbers(framewhy, capture="out.fwy", *flags):
     rows = framewhy.json("frames", capture, "--top", 0, *flags)["frames"]
     return sorted(row["frame"] for row in rows)
+
+
+def unpacked(path):
+    """All its bytes, with those of a recording's chunks."""
+    data = whole = path.read_bytes()
+    at = 24
+    while path.suffix == ".fwy" and at < len(data):
+        (size,) = struct.unpack_from("<I", data, at + 12)
+        at += 44 + size
+        if size:
+            whole += subprocess.run(["zstd", "-d"], input=data[at - size:at], capture_output=True,
+                                    check=True).stdout
+    return whole.decode(errors="replace")
 
 
 def wait_until(condition, seconds=20):

@@ -21,7 +21,3 @@ def source_line(location):
     path, number = location.rsplit(":", 1)
     source = SOURCES.joinpath(*Path(path).parts[-2:])
     return source.read_text().splitlines()[int(number) - 1]
-
-
-def tags(answer):
-    return {finding["tag"] for finding in answer["findings"]}

@@ -1,12 +1,9 @@
 """explain, frames and passes on a GPU Trace export."""
 
 import pytest
+from answers import tag_list
 from gputrace_bundles import Marker, write_bundle, write_game
 from pytest import approx
-
-
-def tags(answer):
-    return [finding["tag"] for finding in answer["findings"]]
 
 
 def test_the_trace_its_folder_and_its_tables_all_open(framewhy, tmp_path):
@@ -50,7 +47,7 @@ def test_explain_names_the_unit_that_limits_each_top_pass(framewhy, tmp_path):
     assert [(p["path"], p["limiter"]["key"], p["limiter"]["avg_pct"]) for p in top] == [
         ("Frame/Lighting", "sm", 85), ("Frame/GBuffer", "crop", 88), ("Frame/Post", "dram", 84)]
     assert "L1 hit rate is 60.0%" in top[2]["limiter"]["detail"]
-    assert tags(answer).count("pass-limiter") == 3
+    assert tag_list(answer).count("pass-limiter") == 3
     text = framewhy.run("explain", trace).stdout
     assert text.count("limited by") == text.count("Try:") == 3 and len(text.splitlines()) < 35
 
@@ -71,7 +68,7 @@ def test_explain_follows_the_order_of_investigation(framewhy, tmp_path, metrics,
                                                     absent):
     answer = framewhy.json("explain", write_bundle(tmp_path, [5, 5], metrics))
     assert answer["bound"]["kind"] == bound
-    assert found in tags(answer) and absent not in tags(answer)
+    assert found in tag_list(answer) and absent not in tag_list(answer)
 
 
 def test_compute_on_the_graphics_queue_is_an_opportunity(framewhy, tmp_path):
@@ -79,11 +76,11 @@ def test_compute_on_the_graphics_queue_is_an_opportunity(framewhy, tmp_path):
     trace = write_bundle(tmp_path, [10], metrics, [
         Marker("Shadows", 6, {"sync": 0}), Marker("SSAO", 4, {"sync": 99, "draws": 0})])
     answer = framewhy.json("passes", trace)
-    assert "async-compute" in tags(answer)
+    assert "async-compute" in tag_list(answer)
     assert [candidate["path"] for candidate in answer["async_candidates"]] == ["SSAO"]
 
     trace = write_bundle(tmp_path, [10], metrics | {"sync": 5, "async": 35})
-    assert "async-compute" not in tags(framewhy.json("explain", trace))
+    assert "async-compute" not in tag_list(framewhy.json("explain", trace))
     assert "Async compute is in use" in framewhy.run("explain", trace).stdout
 
 
@@ -92,7 +89,7 @@ def test_compute_on_the_graphics_queue_is_an_opportunity(framewhy, tmp_path):
     ("BASE", {"GPU Clocks": "Locked to Boost"}, False), ("BASE_UNLOCKED", {}, False)])
 def test_locked_clocks_are_pointed_out(framewhy, tmp_path, tables, settings, locked):
     trace = write_game(tmp_path, tables=tables, settings=settings)
-    assert ("locked-clocks" in tags(framewhy.json("explain", trace))) == locked
+    assert ("locked-clocks" in tag_list(framewhy.json("explain", trace))) == locked
     assert ("longer than in play" in framewhy.run("explain", trace).stdout) == locked
 
 
@@ -121,4 +118,4 @@ def test_real_exports_are_explained(framewhy, samples):
     assert lighting["passes"][0]["path"] == "WorldLighting.FineCH"
     assert lighting["passes"][0]["share"] == approx(0.417279, rel=1e-5)
     alternating = framewhy.json("explain", samples / "gputrace/alternating-frames")
-    assert alternating["bound"]["kind"] == "not-gpu" and "uneven-frames" in tags(alternating)
+    assert alternating["bound"]["kind"] == "not-gpu" and "uneven-frames" in tag_list(alternating)

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 import frame_logs as logs
+from answers import tags
 from frame_logs import explain
 
 VARYING = logs.drifting(400, 12)
@@ -17,10 +18,6 @@ def busy(times, share, **more):
 
 def spike(usual, value, at=50, count=100):
     return [usual] * at + [value] + [usual] * (count - at - 1)
-
-
-def tags(answer):
-    return {finding["tag"] for finding in answer["findings"]}
 
 
 BOUNDS = {

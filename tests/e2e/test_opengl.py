@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from opengl import SOURCES, ZINK, counts, line_of, record, tags
+from answers import tags
+from opengl import SOURCES, ZINK, counts, line_of, record
 
 FRAMES = 12
 

@@ -4,6 +4,7 @@ import random
 import subprocess
 
 import pytest
+from answers import tag_list
 from pytest import approx
 
 MARKER, COMPUTE, GRAPHICS = 2, 8, 16
@@ -43,10 +44,6 @@ def construct(programs, tmp_path):
 
 def by_path(answer):
     return {row["path"]: row for row in answer["passes"]}
-
-
-def tags(answer):
-    return [finding["tag"] for finding in answer["findings"]]
 
 
 NESTED = [work(1, 9), work(1, 8, "scene"), work(1, 2, "shadows"), work(2, 7, "lighting"),
@@ -116,12 +113,12 @@ def test_overlap_between_queues_is_measured(framewhy, construct):
     assert queues["compute"]["overlap_ms_per_frame"] == approx(2)
     assert answer["gpu"]["ms_per_frame"] == approx(8)
     assert by_path(answer)["particles"]["queue"] == "compute"
-    assert answer["async_candidates"] == [] and tags(answer) == []
+    assert answer["async_candidates"] == [] and tag_list(answer) == []
 
 
 def test_a_compute_queue_that_never_overlaps_is_a_finding(framewhy, construct):
     capture = construct([work(1, 6), work(6, 9, None, COMPUTE, queue=1)])
-    assert tags(framewhy.json("passes", capture)) == ["queues-take-turns"]
+    assert tag_list(framewhy.json("passes", capture)) == ["queues-take-turns"]
 
 
 def test_compute_on_the_graphics_queue_is_a_candidate_for_async(framewhy, construct):
@@ -129,12 +126,12 @@ def test_compute_on_the_graphics_queue_is_a_candidate_for_async(framewhy, constr
         [work(1, 9, None, GRAPHICS | COMPUTE), work(1, 6, "draw"), work(6, 8.9, "ssao", COMPUTE),
          work(6, 8, "blur", COMPUTE), work(8.9, 9, "tiny", COMPUTE)]))
     assert [row["path"] for row in answer["async_candidates"]] == ["ssao"]
-    assert tags(answer) == ["async-compute"]
+    assert tag_list(answer) == ["async-compute"]
 
 
 def test_a_program_that_only_computes_gets_no_async_advice(framewhy, construct):
     capture = construct([work(1, 9, None, COMPUTE), work(1, 9, "solve", COMPUTE)])
-    assert tags(framewhy.json("passes", capture)) == []
+    assert tag_list(framewhy.json("passes", capture)) == []
 
 
 def test_a_capture_without_gpu_times_says_so(framewhy, construct):

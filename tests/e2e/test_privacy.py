@@ -4,14 +4,12 @@ import getpass
 import json
 import shutil
 import socket
-import struct
-import subprocess
 
 import frame_logs
 import pytest
 from gputrace_bundles import Marker, write_bundle
 from large_inputs import TRACY_HEADER, log
-from recorded_programs import record
+from recorded_programs import record, unpacked
 from traces import nsys_scenes
 from traces.chrome_builder import loop, thread_name
 from traces.nsys_builder import MS
@@ -20,19 +18,6 @@ USER, HOST, SECRET = "wilhelmina", "rig-of-w", "hunter2-token"
 HOMES = [f"/home/{USER}", f"/Users/{USER}", f"C:\\Users\\{USER} b", f"/run/media/{USER}"]
 OUTPUTS = [("report", "out.html"), ("export", "out.json"), ("export", "out.sqlite"),
            ("export", "out.csv")]
-
-
-def unpacked(path):
-    """All its bytes, with those of a recording's chunks."""
-    data = whole = path.read_bytes()
-    at = 24
-    while path.suffix == ".fwy" and at < len(data):
-        (size,) = struct.unpack_from("<I", data, at + 12)
-        at += 44 + size
-        if size:
-            whole += subprocess.run(["zstd", "-d"], input=data[at - size:at], capture_output=True,
-                                    check=True).stdout
-    return whole.decode(errors="replace")
 
 
 def outputs_of(framewhy, capture, **options):

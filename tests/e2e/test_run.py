@@ -1,6 +1,5 @@
 """The run command: its flags, its files, and every way that a run can end."""
 
-import ctypes
 import getpass
 import os
 import resource
@@ -13,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from recorded_programs import FRAMES_BY_SLEEP, LiveRun, frame_numbers, printed, record, wait_until
+from recorded_programs import (FRAMES_BY_SLEEP, LiveRun, frame_numbers, printed, record, unpacked,
+                               wait_until)
 
 
 @pytest.fixture
@@ -250,20 +250,6 @@ def test_doctor_tries_the_probe_and_gives_a_fix_for_each_failure(framewhy, displ
     assert "Next: framewhy run" in framewhy.run("doctor").stdout
 
 
-def unpacked(path):
-    """The file's bytes, and those of every zstd frame in it."""
-    zstd = ctypes.CDLL("libzstd.so.1")
-    zstd.ZSTD_findFrameCompressedSize.restype = zstd.ZSTD_decompress.restype = ctypes.c_ssize_t
-    data, room = path.read_bytes(), ctypes.create_string_buffer(1 << 22)
-    parts = [data]
-    for start in (i for i in range(len(data)) if data.startswith(b"\x28\xb5\x2f\xfd", i)):
-        size = zstd.ZSTD_findFrameCompressedSize(data[start:], ctypes.c_size_t(len(data) - start))
-        length = zstd.ZSTD_decompress(room, ctypes.c_size_t(len(room)), data[start:],
-                                      ctypes.c_size_t(max(size, 0)))
-        parts.append(room.raw[:max(length, 0)])
-    return b"".join(parts)
-
-
 def test_a_capture_holds_no_environment_arguments_home_user_or_host(framewhy, life, tmp_path):
     record(framewhy, life, "frames", 20)
     source = Path(framewhy.json("events", "out.fwy")["events"][0]["location"]).expanduser()
@@ -272,6 +258,6 @@ def test_a_capture_holds_no_environment_arguments_home_user_or_host(framewhy, li
                   env={"HOME": str(home), "TOKEN": "environment-secret"})
     assert printed(done) == {"frames": 20}
     data = unpacked(tmp_path / "out.fwy")
-    assert b"~/recording/cases.c" in data
+    assert "~/recording/cases.c" in data
     secrets = ["-secret", str(home), f"/{getpass.getuser()}/", socket.gethostname()]
-    assert [text for text in secrets if len(text) > 4 and text.encode() in data] == []
+    assert [text for text in secrets if len(text) > 4 and text in data] == []

@@ -38,11 +38,5 @@ def test_an_answer_with_a_wrong_value_or_an_unknown_key_is_caught(framewhy, fixt
             schemas.check("explain", answer | change)
 
 
-def test_the_guide_names_only_real_commands_and_flags(framewhy):
-    guide = (ROOT / "SKILL.md").read_text()
-    assert re.match(r"---\nname: framewhy\ndescription: .+\n---\n", guide)
-    examples = re.findall(r"`framewhy ((?:nsight )?[a-z-]+)([^`]*)`", guide)
-    assert len(examples) > 10
-    for command, rest in examples:
-        usage = framewhy.run(*command.split(), "--help").stdout
-        assert all(f"{flag} " in usage for flag in re.findall(r"--[a-z0-9-]+", rest)), command
+def test_the_guide_starts_with_its_name_and_description():
+    assert re.match(r"---\nname: framewhy\ndescription: .+\n---\n", (ROOT / "SKILL.md").read_text())

@@ -2,7 +2,8 @@
 
 import pytest
 
-from opengl import ZINK, line_of, record, tags
+from answers import tags
+from opengl import ZINK, line_of, record
 
 FRAMES = 25
 

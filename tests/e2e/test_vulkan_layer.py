@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
+from answers import tags
 from conftest import BUILD
-from vulkan_runs import VALIDATION, record, tags
+from vulkan_runs import VALIDATION, record
 
 FRAMES = 12
 LAYER = "VK_LAYER_FRAMEWHY_record"

@@ -5,7 +5,8 @@ import random
 import pytest
 from pytest import approx
 
-from vulkan_runs import VALIDATION, record, tags
+from answers import tags
+from vulkan_runs import VALIDATION, record
 
 FRAMES = 8
 PASSES = ["shadows", "lighting", "post"]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from vulkan_runs import record, source_line, tags
+from answers import tags
+from vulkan_runs import record, source_line
 
 FRAMES, CPU_MS, GPU_MS = 24, 8, 8
 WAITS = {"queue-idle": "vkQueueWaitIdle", "device-idle": "vkDeviceWaitIdle",
