@@ -14,11 +14,17 @@ static int worst_first(const void *left, const void *right)
                         : FW_COMPARE(b->ms, a->ms);
 }
 
+/* What the program can mend comes before what it cannot. */
+static int tier_of(const struct fw_cause_group *group)
+{
+    enum fw_cause_kind kind = group->worst->cause.kind;
+    return kind == FW_CAUSE_UNEXPLAINED ? 2 : kind == FW_CAUSE_PREEMPTED;
+}
+
 static int costliest_first(const void *left, const void *right)
 {
     const struct fw_cause_group *a = left, *b = right;
-    int order = FW_COMPARE(a->worst->cause.kind == FW_CAUSE_UNEXPLAINED,
-                           b->worst->cause.kind == FW_CAUSE_UNEXPLAINED);
+    int order = FW_COMPARE(tier_of(a), tier_of(b));
     return order ? order : FW_COMPARE(b->lost_ms, a->lost_ms);
 }
 

@@ -428,9 +428,13 @@ static void equal_causes_are_grouped_and_ranked_by_time_lost(void **state)
     (void)state;
     scene_begin();
     for (int frame = 1; frame <= 90; frame++)
-        (frame == 15 ? holder_writes : frame % 30 == 20 ? own_work : usual_frame)();
+        (frame == 15        ? holder_writes
+         : frame % 30 == 20 ? own_work
+         : frame % 20 == 5  ? little_work_and_no_core
+                            : usual_frame)();
     const struct fw_causes *causes = &scene_explain()->causes;
-    assert_int_equal(causes->groups.count, 2);
+    assert_int_equal(causes->groups.count, 3);
+    assert_int_equal(causes->groups.items[2].worst->cause.kind, FW_CAUSE_PREEMPTED);
     assert_int_equal(causes->groups.items[0].count, 3);
     assert_float_equal(causes->groups.items[0].lost_ms, 3 * 30, 1e-6);
     assert_int_equal(causes->groups.items[1].worst->cause.kind, FW_CAUSE_IO);

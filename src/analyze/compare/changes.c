@@ -49,7 +49,7 @@ static void add_item(struct matches *matches, const struct fw_item *item, size_t
 }
 
 /* What a run lacks took no time in it; but a metric that it lacks was only not measured. */
-static void count_absences(struct match *match, const fw_runs sides[FW_SIDES])
+static void count_absences(struct match *match, const fw_runs *sides)
 {
     const struct fw_item *item = match->latest;
     for (size_t side = 0; side < FW_SIDES && item->kind != FW_ITEM_METRIC; side++)
@@ -59,7 +59,7 @@ static void count_absences(struct match *match, const fw_runs sides[FW_SIDES])
         }
 }
 
-static struct matches match_items(const fw_runs sides[FW_SIDES])
+static struct matches match_items(const fw_runs *sides)
 {
     unsigned kinds = ~0U;
     for (size_t side = 0; side < FW_SIDES; side++)
@@ -99,7 +99,7 @@ static bool time_differs(const struct match *match, double whole_ms)
     return differs(match->ms, least_ms, least_own_share);
 }
 
-static bool cause_differs(const struct match *match, const fw_runs sides[FW_SIDES])
+static bool cause_differs(const struct match *match, const fw_runs *sides)
 {
     double variance = 0;
     for (size_t side = 0; side < FW_SIDES; side++) {

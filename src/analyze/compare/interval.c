@@ -74,7 +74,7 @@ double fw_half_width(const struct fw_spread sides[FW_SIDES])
 }
 
 /* The variance that stands in for repeats, where a side has only one run. */
-static double assumed_variance(const fw_runs sides[FW_SIDES], double between_runs)
+static double assumed_variance(const fw_runs *sides, double between_runs)
 {
     if (sides[0].count > 1 && sides[1].count > 1)
         return 0;
@@ -82,7 +82,7 @@ static double assumed_variance(const fw_runs sides[FW_SIDES], double between_run
            (1 / (double)sides[0].count + 1 / (double)sides[1].count);
 }
 
-double fw_contention_noise(const fw_runs sides[FW_SIDES], const struct fw_run *run)
+double fw_contention_noise(const fw_runs *sides, const struct fw_run *run)
 {
     bool has_repeats = sides[FW_BEFORE].count + sides[FW_AFTER].count > 3;
     return has_repeats || run->bound.kind == FW_BOUND_CAPPED
@@ -118,7 +118,7 @@ static double noise_of(const struct fw_run *run, const fw_runs *repeats, enum fw
     return noise < shared_course_noise * own->noise ? noise : own->noise;
 }
 
-static struct fw_interval compare_times(const fw_runs sides[FW_SIDES], enum fw_measure measure)
+static struct fw_interval compare_times(const fw_runs *sides, enum fw_measure measure)
 {
     struct fw_spread logs[FW_SIDES] = {0};
     double variance = assumed_variance(sides, rules[measure].between_runs);
@@ -141,7 +141,7 @@ static struct fw_interval compare_times(const fw_runs sides[FW_SIDES], enum fw_m
 }
 
 /* A difference rather than a ratio, since a side often has none. */
-static struct fw_interval compare_stutters(const fw_runs sides[FW_SIDES])
+static struct fw_interval compare_stutters(const fw_runs *sides)
 {
     struct fw_spread rates[FW_SIDES] = {0};
     double stutters = 0, clustered = 0, thousands = 0, weight = 0, step = 0;
@@ -174,7 +174,7 @@ static struct fw_interval compare_stutters(const fw_runs sides[FW_SIDES])
                                 change + width};
 }
 
-struct fw_interval fw_compare_measure(const fw_runs sides[FW_SIDES], enum fw_measure measure)
+struct fw_interval fw_compare_measure(const fw_runs *sides, enum fw_measure measure)
 {
     for (size_t side = 0; side < FW_SIDES; side++)
         FW_EACH (run, sides[side])

@@ -27,11 +27,11 @@ struct fw_interval {
 };
 
 /* Each side has at least one run. */
-struct fw_interval fw_compare_measure(const fw_runs sides[FW_SIDES], enum fw_measure measure);
+struct fw_interval fw_compare_measure(const fw_runs *sides, enum fw_measure measure);
 
 /* The error, as a share, that competition for the cores adds to this run's times. It is 0 where a
  * side has enough runs to show their real spread. */
-double fw_contention_noise(const fw_runs sides[FW_SIDES], const struct fw_run *run);
+double fw_contention_noise(const fw_runs *sides, const struct fw_run *run);
 
 const char *fw_outcome_name(enum fw_outcome outcome); /* As in JSON. */
 
