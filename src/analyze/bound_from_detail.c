@@ -113,9 +113,15 @@ static struct fw_bound cpu_bound(const struct signs *signs)
             : fw_arena_printf(signs->analysis->arena,
                               " For %.0f%% of the time the presenting thread waits for a core.",
                               100 * signs->path.ready_share);
-    return verdict(signs, FW_BOUND_CPU, "CPU work takes %.1f of %.1f ms a frame.%s%s%s",
+    const char *spins = signs->path.spin_share < 0.25
+                            ? ""
+                            : fw_arena_printf(signs->analysis->arena,
+                                              " %.1f ms of that is a spin that waits for another "
+                                              "thread, whose work `hot` shows.",
+                                              signs->path.spin_share * signs->path.frame_ms);
+    return verdict(signs, FW_BOUND_CPU, "CPU work takes %.1f of %.1f ms a frame.%s%s%s%s",
                    signs->cpu * signs->path.frame_ms, signs->path.frame_ms,
-                   costliest(signs, FW_PATH_CPU, " Hottest: ", 3), gpu_load(signs), crowded);
+                   costliest(signs, FW_PATH_CPU, " Hottest: ", 3), spins, gpu_load(signs), crowded);
 }
 
 static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
@@ -148,12 +154,13 @@ static bool is_chosen_rate(double fps)
     return fabs(fps / 100 - 1) < 0.002;
 }
 
-/* Work with a time budget watches the clock too, but the rest of the frame then comes on top. */
+/* Work with a time budget watches the clock too, but the rest of the frame then comes on top,
+ * where a limiter would make up for it. */
 static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bound)
 {
     const struct fw_critical_path *path = &signs->path;
     if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25) ||
-        !is_chosen_rate(signs->fps))
+        !is_chosen_rate(signs->fps) || path->own_time_is_fixed)
         return false;
     const char *location =
         fw_short_location(fw_site_of(signs->analysis, path->clock_stack).location);
@@ -174,6 +181,9 @@ static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
     /* A software GPU draws inside present, so only the wait beyond its work can be the display's.
      */
     double spare = signs->gpu_wait - (signs->software && signs->gpu > 0 ? signs->gpu : 0);
+    /* It also copies the image there, which at a refresh rate by chance would pass for vsync. */
+    if (signs->software && spare < 0.4 && fabs(signs->fps / 60 - 1) > 0.01)
+        return false;
     bool at_refresh =
         is_refresh_rate(signs->fps) &&
         (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
@@ -255,7 +265,9 @@ static struct fw_bound judge(struct signs *signs)
     if (find_limiter(signs, &bound) || find_spinning_limiter(signs, &bound) ||
         find_vsync(signs, &bound))
         return bound;
-    if (signs->rate.locked && !(signs->gpu >= gpu_saturated) &&
+    /* Equal work in every frame gives an even rate too. */
+    bool works_throughout = share[FW_PATH_CPU] >= dominant && signs->path.own_time_is_fixed;
+    if (signs->rate.locked && !works_throughout && !(signs->gpu >= gpu_saturated) &&
         (signs->gpu_wait < dominant || is_refresh_rate(signs->fps)))
         return fw_bound_from_frames(signs->analysis);
     return by_shares(signs);

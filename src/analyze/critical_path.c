@@ -5,7 +5,7 @@
 #include "analyze/pacing.h"
 #include "analyze/tally.h"
 #include "base/stats.h"
-#include "calls/calls.h"
+#include "calls/zones.h"
 
 enum {
     most_windows = 24,
@@ -18,9 +18,9 @@ struct walk {
     struct fw_tracks tracks;
     struct fw_critical_path path;
     struct fw_map by_key;
-    double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms, clock_ms;
+    double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms, clock_ms, spin_ms;
     size_t even_frames;
-    FW_ARRAY(double) expected_ms;
+    FW_ARRAY(double) expected_ms, whole_ms, own_ms; /* For each frame; the last is outside calls. */
     uint32_t chain[longest_chain];
     size_t chain_length;
 };
@@ -56,13 +56,14 @@ static enum fw_path_part part_of(unsigned kind, unsigned flags, const char *name
     }
 }
 
-static bool reads_clock(const struct fw_capture *capture, fw_stack stack)
+/* Whether one of the frames beneath the user's own has such a name. */
+static bool is_inside(const struct fw_capture *capture, fw_stack stack, const char *patterns)
 {
     const struct fw_stack_frame *frame;
     for (; (frame = fw_stack_top(&capture->stacks, stack)) && frame->origin == FW_CODE_SYSTEM;
          stack = frame->caller) {
         const char *name = fw_capture_text(capture, frame->function);
-        if (name && fw_name_matches("*clock_gettime* *gettimeofday* *rdtsc*", name))
+        if (name && fw_zone_matches(patterns, name))
             return true;
     }
     return false;
@@ -82,7 +83,9 @@ static void add_sample(struct walk *walk, const struct fw_sample *sample)
         cost.part = FW_PATH_IO;
     else if (sample->state == FW_SAMPLE_BLOCKED && cost.part == FW_PATH_CPU)
         return;
-    if (!call && reads_clock(capture, sample->stack)) {
+    if (is_inside(capture, sample->stack, FW_SPIN_LOOP))
+        walk->spin_ms += cost.ms;
+    if (!call && is_inside(capture, sample->stack, "*clock_gettime*|*gettimeofday*|*rdtsc*")) {
         walk->clock_ms += cost.ms;
         walk->path.clock_stack = own;
     }
@@ -160,6 +163,26 @@ static void add_thread(struct walk *walk, const struct fw_track *track, int64_t 
     walk->chain_length--;
 }
 
+static double outside_calls_ms(const struct fw_track *track, int64_t from_ns, int64_t to_ns)
+{
+    int64_t ns = 0;
+    for (size_t i = fw_track_seek(track, from_ns);
+         i < track->segments.count && track->segments.items[i].start_ns < to_ns; i++) {
+        const struct fw_segment *segment = &track->segments.items[i];
+        ns += segment->call ? 0 : fw_overlap_ns(segment->start_ns, segment->end_ns, from_ns, to_ns);
+    }
+    return fw_ms(ns);
+}
+
+/* The median distance from the median. Overwrites the values. */
+static double scatter(double *values, size_t count)
+{
+    double median = fw_median(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - median);
+    return fw_median(values, count);
+}
+
 static void add_window(struct walk *walk, size_t first, size_t count)
 {
     const struct fw_capture *capture = walk->analysis->capture;
@@ -175,6 +198,9 @@ static void add_window(struct walk *walk, size_t first, size_t count)
         walk->path.frames++;
         walk->path.frame_ms += ms;
         FW_PUSH(walk->expected_ms, expected_ms);
+        FW_PUSH(walk->whole_ms, ms);
+        FW_PUSH(walk->own_ms,
+                outside_calls_ms(track, frames->start_ns[i], fw_frame_end_ns(frames, i)));
         walk->even_frames += fabs(ms / expected_ms - 1) < 0.01;
         add_thread(walk, track, frames->start_ns[i], fw_frame_end_ns(frames, i));
 
@@ -208,6 +234,9 @@ static void sum_up(struct walk *walk)
     path->usual_ms = fw_median(walk->expected_ms.items, walk->expected_ms.count);
     FW_EACH (ms, walk->expected_ms)
         path->usual_share += (fabs(*ms / path->usual_ms - 1) < 0.03) / (double)path->frames;
+    path->own_time_is_fixed = scatter(walk->own_ms.items, path->frames) <
+                              0.5 * scatter(walk->whole_ms.items, path->frames);
+    path->spin_share = walk->spin_ms / path->frame_ms;
     path->clock_share = walk->clock_ms / path->frame_ms;
     path->even_share = (double)walk->even_frames / (double)path->frames;
     path->ready_share = walk->ready_ms / path->frame_ms;
@@ -245,5 +274,7 @@ struct fw_critical_path fw_find_critical_path(const struct fw_analysis *analysis
     fw_tracks_release(&walk.tracks);
     fw_map_release(&walk.by_key);
     FW_RELEASE(walk.expected_ms);
+    FW_RELEASE(walk.whole_ms);
+    FW_RELEASE(walk.own_ms);
     return walk.path;
 }

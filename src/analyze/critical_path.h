@@ -29,13 +29,15 @@ struct fw_critical_path {
     size_t frames;   /* How many were looked at; if none, the rest is empty. */
     double frame_ms; /* Their mean. */
     double share[FW_PATH_PART_COUNT];
-    double ready_share;   /* Of the frame, waiting for a core. */
-    double gpu_share;     /* NaN if unknown. */
-    double clock_share;   /* Of the frame, reading the time: part of FW_PATH_CPU. */
-    fw_stack clock_stack; /* Where it was last read. */
-    double even_share;    /* Of the frames, those within 1% of their neighbours' median. */
-    double usual_ms;      /* The median of those medians, which slow stretches do not move. */
-    double usual_share;   /* Of the frames, those whose neighbours' median is within 3% of it. */
+    double ready_share;     /* Of the frame, waiting for a core. */
+    double gpu_share;       /* NaN if unknown. */
+    double clock_share;     /* Of the frame, reading the time: part of FW_PATH_CPU. */
+    fw_stack clock_stack;   /* Where it was last read. */
+    double spin_share;      /* Of the frame, in a loop that waits for memory to change: likewise. */
+    double even_share;      /* Of the frames, those within 1% of their neighbours' median. */
+    double usual_ms;        /* The median of those medians, which slow stretches do not move. */
+    double usual_share;     /* Of the frames, those whose neighbours' median is within 3% of it. */
+    bool own_time_is_fixed; /* The time outside calls varies much less than the frame does. */
     FW_ARRAY(struct fw_path_cost) costs; /* Costliest first. Release with FW_RELEASE. */
 };
 

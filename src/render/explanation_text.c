@@ -228,6 +228,10 @@ void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
         print_group(&page, analysis, &explanation->causes.groups.items[i]);
     fw_print_omitted(&page, shown, groups);
 
+    /* Mere hints, which come last, give way to a full screen of causes. */
+    while (top == FW_DEFAULT_TOP && shown == screen_causes && findings.count &&
+           findings.items[findings.count - 1].severity == FW_SEVERITY_INFO)
+        findings.count--;
     fw_print_findings(&page, &findings,
                       top == FW_DEFAULT_TOP ? screen_findings + screen_causes - shown : top);
     fw_print_missing(&page, capture, &explanation->missing);

@@ -94,12 +94,66 @@ static void two_busy_sides_are_balanced(void **state)
     expect_bound("balanced", "90%");
 }
 
+/* At 90 fps either way, with a present that varies a little. */
+static void watches_the_clock(bool makes_up_for_present)
+{
+    scene_begin();
+    double last_present_ms = 1;
+    for (int frame = 0; frame < 300; frame++) {
+        double present_ms = 1 + 0.05 * sin(frame * 2.0);
+        double spin_ms = 1000.0 / 90 - (makes_up_for_present ? last_present_ms : 1);
+        scene_run(MAIN, 0, spin_ms, "main/step/clock_gettime");
+        scene_gpu(1, 2, "scene");
+        scene_present(spin_ms + present_ms, present_ms);
+        last_present_ms = present_ms;
+    }
+}
+
+static void a_spin_of_fixed_length_is_work_even_at_a_round_rate(void **state)
+{
+    (void)state;
+    watches_the_clock(false);
+    expect_bound("cpu", "Hottest: step");
+    watches_the_clock(true);
+    expect_bound("capped", "spins on the clock");
+}
+
+static void a_spin_in_every_frame_is_said_to_be_a_wait(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 0; frame < 300; frame++) {
+        double ms = uneven(13, frame);
+        scene_run(MAIN, 0, ms - 1, "main/join/[spin loop]");
+        scene_gpu(1, 3, "scene");
+        scene_present(ms, 1);
+    }
+    expect_bound("cpu", "a spin that waits for another thread");
+}
+
+static void a_software_drivers_copy_at_a_refresh_rate_is_not_vsync(void **state)
+{
+    (void)state;
+    scene_begin();
+    scene_capture()->facts[FW_FACT_SOFTWARE_GPU] = fw_intern_text(&scene_capture()->strings, "yes");
+    for (int frame = 0; frame < 600; frame++) {
+        double present_ms = 1.94 + 0.05 * sin(frame * 2.0);
+        scene_run(MAIN, 0, 5, "main/update");
+        scene_gpu(5, 5.4, "scene");
+        scene_present(5 + present_ms, present_ms);
+    }
+    expect_bound("cpu", "Hottest: update");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waiting_for_a_worker_is_cpu_bound_in_the_workers_function),
         cmocka_unit_test(a_long_present_is_explained_by_the_gpu_or_the_display),
         cmocka_unit_test(a_long_sleep_is_a_limiter_and_a_short_one_is_not),
+        cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
+        cmocka_unit_test(a_spin_in_every_frame_is_said_to_be_a_wait),
+        cmocka_unit_test(a_software_drivers_copy_at_a_refresh_rate_is_not_vsync),
         cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
         cmocka_unit_test(two_busy_sides_are_balanced),
     };

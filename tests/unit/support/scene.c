@@ -59,6 +59,8 @@ static fw_stack stack_of(const char *path)
         size_t length = strcspn(path, "/");
         struct fw_stack_frame frame = {stack, fw_intern(&capture->strings, path, length),
                                        named("game.c"), (uint32_t)length};
+        frame.origin =
+            strcmp(path, "clock_gettime") == 0 || *path == '[' ? FW_CODE_SYSTEM : FW_CODE_USER;
         stack = fw_stacks_add(&capture->stacks, frame);
         path += length + (path[length] == '/');
     }
