@@ -1,5 +1,7 @@
 #include "analyze/passes.h"
 
+#include <string.h>
+
 #include "analyze/gpu_idle.h"
 #include "analyze/gpu_profile.h"
 #include "analyze/pass_tree.h"
@@ -183,13 +185,18 @@ static void find_queues_in_turns(const struct fw_passes *passes, struct fw_arena
     }
 }
 
-static void note_missing(const struct fw_passes *passes, fw_sentences *missing)
+static void note_missing(const struct fw_capture *capture, const struct fw_passes *passes,
+                         fw_sentences *missing)
 {
     if (!passes->measured) {
         FW_PUSH(*missing, "GPU time by pass: the capture has no timed GPU work. Record the "
                           "program with framewhy run, or open a GPU Trace export.");
         return;
     }
+    /* Kernels have names of their own. */
+    const char *api = fw_capture_fact(capture, FW_FACT_API);
+    if (api && strcmp(api, "CUDA") == 0)
+        return;
     for (size_t i = 0; i < passes->count; i++) {
         if (passes->items[i].flags & FW_GPU_MARKER)
             return;
@@ -232,7 +239,7 @@ struct fw_passes fw_find_passes(const struct fw_analysis *analysis, struct fw_fi
         find_queues_in_turns(&passes, analysis->arena, findings);
     }
     if (missing)
-        note_missing(&passes, missing);
+        note_missing(analysis->capture, &passes, missing);
     return passes;
 }
 

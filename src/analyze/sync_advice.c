@@ -156,6 +156,8 @@ static const char *wait_reason(struct fw_arena *arena, const struct fw_syncs *sy
     case FW_SYNC_HEALTHY:
         return healthy_reason(arena, syncs, sync);
     case FW_SYNC_HARMLESS:
+        if (sync->gain_share < 0.01)
+            return "Removing it would save under 1% of the time.";
         return fw_arena_printf(arena, "Removing it would save only about %.0f%% of the time.",
                                100 * sync->gain_share);
     default:
@@ -224,7 +226,10 @@ void fw_advise_on_syncs(const struct fw_analysis *analysis, struct fw_syncs *syn
         sync->summary = summarise(arena, sync, "takes");
         sync->reason = present_reason(analysis, syncs, sync);
     }
-    if (!(analysis->capture->detail & FW_HAS_SPANS))
+    const struct fw_capture *capture = analysis->capture;
+    bool only_zones = !capture->facts[FW_FACT_API] && !(capture->detail & FW_HAS_GPU_SPANS) &&
+                      !syncs->waits.count;
+    if (only_zones || !(capture->detail & FW_HAS_SPANS))
         FW_PUSH(syncs->missing, "Waits for the GPU need API calls: record with framewhy run, or "
                                 "trace the graphics API in Nsight Systems.");
     else if (syncs->waits.count && isnan(syncs->gpu_share))

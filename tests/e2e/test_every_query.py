@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 from gputrace_bundles import Marker, write_bundle, write_game
+from traces import nsys_scenes
 from traces.chrome_builder import game, loop, write, zone
 
 QUERIES = ["explain", "frames", "events", "hot", "calls", "syncs", "passes"]
@@ -77,6 +78,16 @@ def test_a_trace_of_zones_says_what_would_tell_more(framewhy, tmp_path):
     assert (answer["bound"]["kind"], answer["causes"][0]["kind"]) == ("unknown", "unexplained")
     assert [sentence.split()[:2] for sentence in answer["missing"]] == [
         ["GPU", "times,"], ["What", "ran"]]
+
+
+def test_zones_alone_do_not_show_that_there_are_no_waits_for_the_gpu(framewhy, trace):
+    assert "need API calls" in framewhy.json("syncs", trace)["missing"][-1]
+
+
+def test_a_cuda_job_is_not_told_to_add_graphics_markers(framewhy, tmp_path):
+    nsys_scenes.cuda_without_frames().write(tmp_path / "job.sqlite")
+    answer = framewhy.run("passes", "job.sqlite").stdout
+    assert "relax" in answer and "debug markers" not in answer
 
 
 def test_a_trace_without_frames_says_why_in_frames_too(framewhy, tmp_path):

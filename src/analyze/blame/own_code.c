@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/plural.h"
 #include "calls/calls.h"
 
 static const char work_fix[] = "Spread this work over several frames, or move it to a thread that "
@@ -188,7 +189,7 @@ static void as_page_faults(struct fw_cause *cause, const struct fw_search *searc
     cause->evidence =
         fw_arena_printf(search->analysis->arena, "%s spent %.1f ms on %.0f page fault%s%s",
                         fw_suspect_name(search, suspect->thread), own_ms, all,
-                        round(all) == 1 ? "" : "s", from_disk ? ", reading from disk" : "");
+                        FW_PLURAL(round(all)), from_disk ? ", reading from disk" : "");
     cause->fix = from_disk ? "Read this mapping ahead (madvise with MADV_WILLNEED) or from another "
                              "thread, and check that the machine is not swapping."
                            : "Allocate this memory once, touch it while loading, and reuse it.";
