@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "render/breakdown.h"
 #include "render/cause.h"
 #include "render/gpu_profile.h"
@@ -29,9 +30,10 @@ const char *fw_bound_title(enum fw_bound_kind kind)
     return titles[kind];
 }
 
-static const char *plural(size_t count)
+static const char *format_length(struct fw_arena *arena, double seconds)
 {
-    return count == 1 ? "" : "s";
+    return seconds < 1 ? fw_arena_printf(arena, "%s ms", fw_format_ms(arena, 1000 * seconds))
+                       : fw_arena_printf(arena, "%.1f s", seconds);
 }
 
 static void print_heading(struct fw_page *page, const struct fw_analysis *analysis,
@@ -44,15 +46,19 @@ static void print_heading(struct fw_page *page, const struct fw_analysis *analys
     fw_page_put(page, FW_STRONG, "%s", fw_format_name(arena, process ? process : "capture", 40));
     fw_page_put(page, FW_PLAIN, " (%s)  ", api ? api : capture->format);
     if (!stats->count) {
-        fw_page_line(page, FW_PLAIN, "no frames in %.1f s",
-                     (double)(capture->end_ns - capture->start_ns) / 1e9);
+        double seconds = (double)(capture->end_ns - capture->start_ns) / 1e9;
+        fw_page_put(page, FW_PLAIN, "no frames");
+        if (seconds > 0)
+            fw_page_put(page, FW_PLAIN, " in %s", format_length(arena, seconds));
+        fw_page_newline(page);
         return;
     }
     fw_page_put(page, FW_PLAIN, "%s ", fw_format_count(arena, (int64_t)stats->count));
     if (capture->frame_basis == FW_FRAMES_BY_SAMPLE)
-        fw_page_put(page, FW_PLAIN, "sample%s", plural(stats->count));
+        fw_page_put(page, FW_PLAIN, "sample%s", FW_PLURAL(stats->count));
     else
-        fw_page_put(page, FW_PLAIN, "frame%s in %.1f s", plural(stats->count), stats->seconds);
+        fw_page_put(page, FW_PLAIN, "frame%s in %s", FW_PLURAL(stats->count),
+                    format_length(arena, stats->seconds));
     fw_page_line(page, FW_PLAIN, "   %.*f fps   1%% low %.*f fps   p99 %s ms", stats->avg_fps < 10,
                  stats->avg_fps, stats->low_1pct_fps < 10, stats->low_1pct_fps,
                  fw_format_ms(arena, stats->p99_ms));
@@ -135,7 +141,7 @@ static void print_tally(struct fw_page *page, const struct fw_analysis *analysis
     fw_page_newline(page);
     if (stutters)
         fw_page_put(page, FW_BAD, "%s stutter%s",
-                    fw_format_count(analysis->arena, (int64_t)stutters), plural(stutters));
+                    fw_format_count(analysis->arena, (int64_t)stutters), FW_PLURAL(stutters));
     else if (sampled)
         fw_page_put(page, FW_PLAIN, "No sample stands out");
     else
@@ -143,13 +149,13 @@ static void print_tally(struct fw_page *page, const struct fw_analysis *analysis
     if (stretches)
         fw_page_put(page, FW_BAD, ", %zu slow stretch%s", stretches, stretches == 1 ? "" : "es");
     if (causes)
-        fw_page_put(page, FW_PLAIN, ", %zu cause%s", causes, plural(causes));
+        fw_page_put(page, FW_PLAIN, ", %zu cause%s", causes, FW_PLURAL(causes));
     if (explanation->causes.stutters.count < stutters)
         fw_page_put(page, FW_PLAIN, " for the worst %zu", explanation->causes.stutters.count);
     size_t slow = explanation->stats.slow;
     fw_page_line(page, FW_FAINT, "   %s %s%s over the target of %s ms",
                  slow ? fw_format_count(analysis->arena, (int64_t)slow) : "no",
-                 sampled ? "sample" : "frame", plural(slow),
+                 sampled ? "sample" : "frame", FW_PLURAL(slow),
                  fw_format_ms(analysis->arena, analysis->target_ms));
 }
 
@@ -161,7 +167,7 @@ static void print_group(struct fw_page *page, const struct fw_analysis *analysis
     fw_page_put(page, FW_STRONG, "  %zu× %-16s", group->count,
                 fw_cause_title(&group->worst->cause));
     fw_page_put(page, FW_PLAIN, " %sframe%s %" PRId64, group->count > 1 ? "worst: " : "",
-                plural(worst->count), fw_frame_number(frames, worst->first));
+                FW_PLURAL(worst->count), fw_frame_number(frames, worst->first));
     if (worst->count > 1)
         fw_page_put(page, FW_PLAIN, " to %" PRId64,
                     fw_frame_number(frames, worst->first + worst->count - 1));

@@ -90,6 +90,10 @@ def test_a_cuda_job_is_not_told_to_add_graphics_markers(framewhy, tmp_path):
     assert "relax" in answer and "debug markers" not in answer
 
 
+def test_a_capture_under_a_second_gives_its_length_in_ms(framewhy, export):
+    assert "2 frames in 22.0 ms" in framewhy.run("explain", export).stdout
+
+
 def test_a_trace_without_frames_says_why_in_frames_too(framewhy, tmp_path):
     trace = write(tmp_path / "one.json", [zone("Load", 0, 5)])
     assert "--frame-zone" in framewhy.run("frames", trace).stdout
