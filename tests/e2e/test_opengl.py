@@ -61,6 +61,12 @@ def test_a_program_that_never_presents_has_frames_and_gpu_times(framewhy, displa
     assert frames_with_gpu_time(framewhy) >= FRAMES - 2
 
 
+def test_a_rectangle_is_a_draw(framewhy, habit):
+    habit("rectangle")
+    assert counts(framewhy)["glRectf"]["kind"] == "draw"
+    assert frames_with_gpu_time(framewhy) >= FRAMES - 2
+
+
 def test_glxgears_is_recorded(framewhy, display):
     done = record(framewhy, display, "timeout", 1.5, "glxgears", status=124)
     frames = frame_count(framewhy)

@@ -57,6 +57,13 @@ def test_the_text_names_the_buffer_the_gain_and_the_fix(framewhy, explain):
     assert "Fix: Read into a ring of three pack buffers" in text
 
 
+def test_explain_tells_a_sync_once_and_warns_of_the_software_driver(framewhy, explain):
+    explain("pixels", "broken")
+    text = framewhy.run("explain", "gl.fwy").stdout
+    assert text.count("Without this wait") == 1 and "Fix: Read into a ring" in text
+    assert "This software driver waits here even then" in text
+
+
 def test_a_sleeping_wait_is_told_from_a_spinning_one(framewhy, explain):
     asleep = explain("fence", "broken")["syncs"][0]
     spinning = explain("polling", "broken")["syncs"][0]

@@ -258,6 +258,7 @@ static void many_faults(void)
 {
     scene_run(MAIN, 0, 30, "main/grow_world");
     scene_last_slice()->minor_faults = 20000;
+    scene_last_slice()->major_faults = 2;
     rest_of_frame();
 }
 
@@ -271,7 +272,9 @@ static void few_faults(void)
 static void page_faults_are_blamed_only_when_enough_to_fill_the_time(void **state)
 {
     (void)state;
-    expect(cause_of(many_faults), "page-fault", MAIN, "grow_world");
+    const struct fw_cause *cause = cause_of(many_faults);
+    expect(cause, "page-fault", MAIN, "grow_world");
+    assert_null(strstr(cause->evidence, "disk"));
     expect(cause_of(few_faults), "cpu", MAIN, "grow_world");
 }
 

@@ -209,6 +209,13 @@ static void legacy(void)
     expect(glGetError() == GL_NO_ERROR, "no error");
 }
 
+static void rectangle(void)
+{
+    if (frame == 0)
+        glXMakeCurrent(gfx->display, gfx->window, old_context());
+    glRectf(-1, -1, 1, 1);
+}
+
 /* Ends with its context current and destroyed. */
 static void *draw_and_exit(void *context)
 {
@@ -272,6 +279,7 @@ static const struct habit {
     {"own-queries", own_queries, true},
     {"pending-error", pending_error},
     {"legacy", legacy},
+    {"rectangle", rectangle},
     {"contexts", contexts},
     {"two-windows", two_windows},
 };
