@@ -47,7 +47,8 @@ def quantity_of(answer, quantity):
     return pick(answer, quantity)
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{Path(row['file']).name} {row['quantity']}")
+@pytest.mark.parametrize("row", ROWS,
+                         ids=[f"{Path(row['file']).name} {row['quantity']}" for row in ROWS])
 def test_expected_value_holds(framewhy, locate, row):
     command, *flags = shlex.split(row["flags"])
     path, quantity, expected = locate(row["file"]), row["quantity"], row["value"]
