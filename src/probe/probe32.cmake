@@ -22,6 +22,7 @@ foreach(property SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS
 endforeach()
 # Both use the same generated files, which only one may write.
 add_dependencies(framewhy_probe32 framewhy_probe)
+add_dependencies(framewhy framewhy_probe32)
 # Old programs call with the stack aligned to only 4 bytes.
 target_compile_options(framewhy_probe32 PRIVATE -m32 -mstackrealign -Wno-psabi)
 target_link_options(framewhy_probe32 PRIVATE -m32)

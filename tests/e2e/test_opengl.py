@@ -75,7 +75,9 @@ def test_glxgears_is_recorded(framewhy, display):
 
 
 def test_the_users_own_preload_still_sees_every_present(framewhy, habit, programs):
-    done = habit("clean", env={"LD_PRELOAD": str(programs / "libopengl_other_tool.so")})
+    # The preload reaches framewhy too, where a sanitizer would insist on coming first.
+    done = habit("clean", env={"LD_PRELOAD": str(programs / "libopengl_other_tool.so"),
+                               "ASAN_OPTIONS": "verify_asan_link_order=0"})
     assert done.stdout == f"other tool saw {FRAMES + 1} swaps\n"
     assert counts(framewhy)["glXSwapBuffers"]["count"] == FRAMES
 

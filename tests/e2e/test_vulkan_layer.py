@@ -40,7 +40,7 @@ def test_calls_are_counted_exactly_and_wasted_ones_found(framewhy, programs, dis
     assert not {"vkCmdWriteTimestamp", "vkCmdCopyQueryPoolResults", "vkCmdFillBuffer"} & set(rows)
     findings = {row["tag"]: row for row in framewhy.json("calls", capture)["findings"]}
     assert set(findings) == {"tiny-draws", "redundant-binds"}
-    assert "vkCmdBindPipeline 199;" in findings["redundant-binds"]["evidence"]
+    assert "199× vkCmdBindPipeline" in findings["redundant-binds"]["evidence"]
 
 
 @pytest.mark.parametrize("case", ["devices-in-turn", "two-windows", "resizes", "short-threads",
