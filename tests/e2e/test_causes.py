@@ -91,11 +91,6 @@ def test_under_vsync_a_gpu_spike_is_traced_to_the_frame_that_submitted_it(framew
     assert "found" in outcomes and "wrong" not in outcomes, "\n".join(map(str, judged))
 
 
-def test_stutters_and_a_slow_stretch_do_not_hide_vsync(framewhy, programs, stand_in):
-    judged, _ = plant(framewhy, programs / "engine_vulkan", ["stretch", "chain-cpu"], 1, stand_in)
-    assert framewhy.json("explain", judged[0].capture)["bound"]["kind"] == "capped"
-
-
 def test_a_compile_on_a_drivers_own_thread_is_traced_to_the_draw_that_caused_it(
         framewhy, programs, display):
     judged, _ = plant(framewhy, programs / "planted_gl", ["first-draw"] * ATTEMPTS, 1,

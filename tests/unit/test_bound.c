@@ -53,6 +53,20 @@ static void a_long_present_is_explained_by_the_gpu_or_the_display(void **state)
     expect_bound("not-gpu", "compositor");
 }
 
+static void stutters_and_a_slow_stretch_do_not_hide_vsync(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 0; frame < 220; frame++) {
+        double work_ms = frame == 190 ? 110 : frame >= 105 && frame < 135 ? 35 : 8;
+        double ms = fmax(work_ms + 1, 1000.0 / 60);
+        scene_run(MAIN, 0, work_ms, "main/update");
+        scene_gpu(1, 3, "scene");
+        scene_present(ms, ms - work_ms);
+    }
+    expect_bound("capped", "60 fps");
+}
+
 static void frames_with(const char *call, double call_ms, double work_ms)
 {
     scene_begin();
@@ -150,12 +164,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waiting_for_a_worker_is_cpu_bound_in_the_workers_function),
         cmocka_unit_test(a_long_present_is_explained_by_the_gpu_or_the_display),
+        cmocka_unit_test(stutters_and_a_slow_stretch_do_not_hide_vsync),
         cmocka_unit_test(a_long_sleep_is_a_limiter_and_a_short_one_is_not),
+        cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
+        cmocka_unit_test(two_busy_sides_are_balanced),
         cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
         cmocka_unit_test(a_spin_in_every_frame_is_said_to_be_a_wait),
         cmocka_unit_test(a_software_drivers_copy_at_a_refresh_rate_is_not_vsync),
-        cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
-        cmocka_unit_test(two_busy_sides_are_balanced),
     };
     return cmocka_run_group_tests(tests, NULL, scene_end);
 }
