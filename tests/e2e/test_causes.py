@@ -2,7 +2,7 @@
 
 Other programs can take the cores during any one frame, and `preempted` is then the right answer. So
 a fault that was not found is planted again, twice at most; tests/full/test_accuracy.py counts
-first attempts. Blaming other code is never excused.
+first attempts. An attempt that blames other code fails the test.
 """
 
 import time
