@@ -33,11 +33,12 @@ static const char *costliest(const struct signs *signs, enum fw_path_part part, 
         if (cost->part != part || shown == most || cost->ms < 0.05 * signs->path.frame_ms)
             continue;
         const char *name = fw_capture_text(analysis->capture, cost->name);
-        const char *location = fw_short_location(fw_site_of(analysis, cost->stack).location);
+        struct fw_site site = fw_site_of(analysis, cost->stack);
+        const char *location = fw_short_location(site.location);
         fw_buffer_printf(&text, "%s%.120s", shown++ ? ", " : lead, name);
         if (location && shown == 1)
             fw_buffer_printf(&text, " at %.120s", location);
-        bool is_function = name == fw_site_of(analysis, cost->stack).function;
+        bool is_function = name == site.function;
         const char *caller = is_function && shown == 1 ? fw_caller_of(analysis, cost->stack) : NULL;
         fw_buffer_printf(&text, " (%.1f ms%s%.120s)", cost->ms, caller ? ", called from " : "",
                          caller ? caller : "");
@@ -133,13 +134,12 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     if (share < (even ? noticeable : 0.5) || part_ms(signs, FW_PATH_SLEEP) < 0.5 ||
         signs->gpu >= gpu_saturated)
         return false;
-    *bound = verdict(
-        signs, FW_BOUND_CAPPED,
-        "A limiter or timer holds the rate at %.0f fps: the program sleeps %.1f of "
-        "%.1f ms a frame%s%s",
-        signs->fps, part_ms(signs, FW_PATH_SLEEP), signs->path.frame_ms,
-        *costliest(signs, FW_PATH_SLEEP, "", 1) ? costliest(signs, FW_PATH_SLEEP, ", in ", 1) : ".",
-        gpu_load(signs));
+    const char *where = costliest(signs, FW_PATH_SLEEP, ", in ", 1);
+    *bound = verdict(signs, FW_BOUND_CAPPED,
+                     "A limiter or timer holds the rate at %.0f fps: the program sleeps %.1f of "
+                     "%.1f ms a frame%s%s",
+                     signs->fps, part_ms(signs, FW_PATH_SLEEP), signs->path.frame_ms,
+                     *where ? where : ".", gpu_load(signs));
     return true;
 }
 

@@ -5,8 +5,6 @@
 #include "analyze/telemetry.h"
 
 enum {
-    /* Enough for steady figures, and few enough that an hour is explained in a second or two. */
-    scanned_frames = 3000,
     /* Causes are ranked by time lost, which needs more of them than are listed. */
     explained_stutters = 300,
 };
@@ -75,7 +73,7 @@ static void note_missing(const struct fw_capture *capture, struct fw_explanation
 struct fw_explanation fw_explain(const struct fw_analysis *given, size_t top)
 {
     struct fw_analysis analysis = *given;
-    analysis.scan_frames = scanned_frames;
+    analysis.scan_frames = FW_SCANNED_FRAMES;
     const struct fw_capture *capture = analysis.capture;
 
     struct fw_explanation result = {.stats = fw_frame_stats(&capture->frames, analysis.target_ms),

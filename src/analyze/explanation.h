@@ -13,7 +13,9 @@
 #include "analyze/syncs.h"
 
 enum {
-    FW_DEFAULT_TOP = 20
+    FW_DEFAULT_TOP = 20,
+    /* Enough for steady figures, and few enough that an hour is explained in a second or two. */
+    FW_SCANNED_FRAMES = 3000,
 };
 
 struct fw_explanation {

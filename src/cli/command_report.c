@@ -9,11 +9,6 @@
 #include "render/report/report.h"
 #include "text/homes.h"
 
-enum {
-    /* As explain does, a long recording's functions come from frames spread evenly over it. */
-    scanned_frames = 3000
-};
-
 struct report_args {
     struct fw_capture_args capture;
     const char *output;
@@ -62,7 +57,7 @@ static void write_page(struct fw_query *query, const char *page, bool quiet, str
 
     fw_strings_hide_homes(&query->capture->strings);
     struct fw_explanation explanation = fw_explain(&query->analysis, FW_DEFAULT_TOP);
-    query->analysis.scan_frames = scanned_frames;
+    query->analysis.scan_frames = FW_SCANNED_FRAMES;
     struct fw_hot hot = fw_find_hot(&query->analysis, FW_NO_FRAME, (struct fw_name_filter){0});
     fw_write_report(output.stream, &(struct fw_report){&query->analysis, &explanation, &hot,
                                                        query->path, fw_query_name(query)});

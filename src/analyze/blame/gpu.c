@@ -17,9 +17,11 @@ struct driver_load {
     uint32_t thread; /* The one that waited longest for a core. */
 };
 
-static struct driver_load driver_load_between(const struct fw_search *search, int64_t from_ns,
-                                              int64_t to_ns, double frames)
+static struct driver_load driver_load_from(const struct fw_search *search, size_t first)
 {
+    const struct fw_frames *frames = &search->analysis->capture->frames;
+    int64_t from_ns = frames->start_ns[first], to_ns = fw_frame_end_ns(frames, search->frame);
+    double count = (double)(search->frame - first + 1);
     struct driver_load load = {.thread = FW_NO_THREAD};
     double most_ms = 0;
     FW_EACH (track, search->tracks->threads) {
@@ -28,9 +30,9 @@ static struct driver_load driver_load_between(const struct fw_search *search, in
         struct fw_tally tally = {0};
         fw_tally_add_slices(&tally, track, from_ns, to_ns);
         double ready_ms = tally.totals[FW_TOTAL_READY] -
-                          frames * fw_usual_total(search->baseline, track->thread, FW_TOTAL_READY);
+                          count * fw_usual_total(search->baseline, track->thread, FW_TOTAL_READY);
         double run_ms = tally.totals[FW_TOTAL_RUN] -
-                        frames * fw_usual_total(search->baseline, track->thread, FW_TOTAL_RUN);
+                        count * fw_usual_total(search->baseline, track->thread, FW_TOTAL_RUN);
         load.run_ms = fmax(load.run_ms, run_ms);
         load.ready_ms += fmax(ready_ms, 0);
         if (ready_ms > most_ms) {
@@ -39,14 +41,6 @@ static struct driver_load driver_load_between(const struct fw_search *search, in
         }
     }
     return load;
-}
-
-static struct driver_load driver_load_from(const struct fw_search *search, size_t first)
-{
-    const struct fw_frames *frames = &search->analysis->capture->frames;
-    return driver_load_between(search, frames->start_ns[first],
-                               fw_frame_end_ns(frames, search->frame),
-                               (double)(search->frame - first + 1));
 }
 
 /* A software GPU's clock runs on while its threads wait for a core. */
@@ -84,7 +78,7 @@ static size_t heavy_frame(const struct fw_search *search, double usual_ms)
         /* Work that made an earlier frame long was waited for then. */
         if (back < search->frame &&
             fw_ms(frames->duration_ns[frame - 1]) - search->expected_ms > search->excess_ms / 2 &&
-            !search->in_stretch)
+            !fw_in_stretch(search))
             break;
     }
     return heaviest;
@@ -126,7 +120,7 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
     culprit = gpu_work(search, frame);
     struct fw_cause *cause = &culprit.cause;
     struct fw_pass_growth pass =
-        search->in_stretch
+        fw_in_stretch(search)
             ? fw_pass_that_grew(search->analysis, search->first_frame, search->frame_count)
             : fw_pass_that_grew(search->analysis, frame, 1);
     cause->name = pass.path;
@@ -134,7 +128,7 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
     cause->evidence = fw_arena_printf(arena, "The GPU spent %.1f ms (usually %.1f) on %s%s",
                                       cause->ms, pass.path ? pass.usual_ms : usual_ms,
                                       pass.path ? pass.path : "the frame's work",
-                                      frame == search->frame || search->in_stretch
+                                      frame == search->frame || fw_in_stretch(search)
                                           ? ""
                                           : fw_arena_printf(arena, ", submitted in frame %" PRId64,
                                                             fw_frame_number(frames, frame)));

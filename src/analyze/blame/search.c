@@ -67,7 +67,7 @@ static struct fw_cause worded(const struct fw_search *search, struct fw_culprit 
     fw_buffer_puts(&text, culprit.inferred ? " (linked by timing)." : ".");
     if (culprit.note)
         fw_buffer_printf(&text, " %s", culprit.note);
-    if (cause.frame < search->frame && cause.kind != FW_CAUSE_GPU_WORK && !search->in_stretch &&
+    if (cause.frame < search->frame && cause.kind != FW_CAUSE_GPU_WORK && !fw_in_stretch(search) &&
         cause.start_ns < capture->frames.start_ns[search->frame] - FW_NS_PER_MS - culprit.slack_ns)
         fw_buffer_printf(&text, " That began in frame %" PRId64 ".",
                          fw_frame_number(&capture->frames, cause.frame));
@@ -102,7 +102,6 @@ static struct fw_cause blame_stretch(struct fw_search search, size_t first, size
     struct fw_tracks tracks = {0};
     struct fw_cause causes[voting_frames];
     search.tracks = &tracks;
-    search.in_stretch = true;
     search.first_frame = first;
     search.frame_count = count;
     for (size_t i = 0; i < voting_frames; i++) {

@@ -15,14 +15,18 @@ struct fw_search {
     struct fw_baseline *baseline;
     size_t frame;
     double expected_ms;
-    double excess_ms; /* What there is to explain. */
-    bool in_stretch;
-    size_t first_frame, frame_count; /* Of the stretch. */
+    double excess_ms;                /* What there is to explain. */
+    size_t first_frame, frame_count; /* Of the stretch; the count is 0 for a stutter. */
     bool may_follow; /* False while a thread is examined only for work of its own. */
     struct fw_chain_link chain[FW_LONGEST_CHAIN]; /* The waits followed so far. */
     size_t chain_length;
     int threads_left; /* How many more may be examined, which bounds the work. */
 };
+
+static inline bool fw_in_stretch(const struct fw_search *search)
+{
+    return search->frame_count > 0;
+}
 
 /* One thread over one frame's length of time. */
 struct fw_suspect {

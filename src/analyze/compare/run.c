@@ -5,10 +5,6 @@
 #include "analyze/scan.h"
 #include "base/stats.h"
 
-enum {
-    scanned_frames = 3000
-};
-
 const char *fw_keep_text(struct fw_arena *arena, const char *text)
 {
     return text ? fw_arena_text(arena, text, strlen(text)) : NULL;
@@ -54,7 +50,7 @@ struct fw_run fw_summarise_run(const struct fw_analysis *analysis,
 {
     const struct fw_capture *capture = analysis->capture;
     struct fw_analysis sparing = *analysis;
-    sparing.scan_frames = scanned_frames;
+    sparing.scan_frames = FW_SCANNED_FRAMES;
     struct fw_run run = {
         .queued_share = queued_share(&sparing),
         .format = capture->format,
