@@ -84,11 +84,7 @@ static double part_ms(const struct signs *signs, enum fw_path_part part)
 
 static bool is_refresh_rate(double fps)
 {
-    static const double rates[] = {50, 60, 72, 75, 85, 90, 100, 120, 144, 165, 170, 180, 240, 360};
-    for (size_t i = 0; i < FW_COUNT_OF(rates); i++)
-        if (fabs(fps / rates[i] - 1) < 0.02)
-            return true;
-    return false;
+    return fw_usual_rate(fps, FW_RATE_REFRESH, 0.02) > 0;
 }
 
 static struct fw_bound gpu_bound(const struct signs *signs)
@@ -128,8 +124,8 @@ static struct fw_bound cpu_bound(const struct signs *signs)
 static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
 {
     double share = signs->path.share[FW_PATH_SLEEP];
-    bool even = signs->rate.locked || signs->rate.flat || is_refresh_rate(signs->fps) ||
-                fabs(signs->fps / 30 - 1) < 0.02;
+    bool even = signs->rate.locked || signs->rate.flat ||
+                fw_usual_rate(signs->fps, FW_RATE_CAP | FW_RATE_REFRESH, 0.02);
     /* A round trip to the window system sleeps too, but only for microseconds. */
     if (share < (even ? noticeable : 0.5) || part_ms(signs, FW_PATH_SLEEP) < 0.5 ||
         signs->gpu >= gpu_saturated)
@@ -143,24 +139,13 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     return true;
 }
 
-/* People choose round rates. */
-static bool is_chosen_rate(double fps)
-{
-    static const double rates[] = {20, 24, 25, 30, 40,  45,  48,  50,
-                                   60, 72, 75, 90, 120, 144, 165, 240};
-    for (size_t i = 0; i < FW_COUNT_OF(rates); i++)
-        if (fabs(fps / rates[i] - 1) < 0.004)
-            return true;
-    return fabs(fps / 100 - 1) < 0.002;
-}
-
 /* Work with a time budget watches the clock too, but the rest of the frame then comes on top,
  * where a limiter would make up for it. */
 static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bound)
 {
     const struct fw_critical_path *path = &signs->path;
     if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25) ||
-        !is_chosen_rate(signs->fps) || path->own_time_is_fixed)
+        !fw_usual_rate(signs->fps, FW_RATE_CAP | FW_RATE_VIDEO, 0.004) || path->own_time_is_fixed)
         return false;
     const char *location =
         fw_short_location(fw_site_of(signs->analysis, path->clock_stack).location);

@@ -234,7 +234,7 @@ static void sum_up(struct walk *walk)
     path->usual_ms = fw_median(walk->expected_ms.items, walk->expected_ms.count);
     FW_EACH (ms, walk->expected_ms)
         path->usual_share += (fabs(*ms / path->usual_ms - 1) < 0.03) / (double)path->frames;
-    path->own_time_is_fixed = scatter(walk->own_ms.items, path->frames) <
+    path->own_time_is_fixed = scatter(walk->own_ms.items, path->frames) <=
                               0.5 * scatter(walk->whole_ms.items, path->frames);
     path->spin_share = walk->spin_ms / path->frame_ms;
     path->clock_share = walk->clock_ms / path->frame_ms;

@@ -8,10 +8,41 @@ enum {
     fewest_blocks = 4
 };
 static const int64_t block_ns = 500 * FW_NS_PER_MS;
-static const double usual_caps[] = {30, 40, 60, 72, 75, 90, 100, 120, 144, 165, 240};
 static const double tight = 0.003, nearby = 0.015, loose = 0.02;
 
 typedef FW_ARRAY(double) rates;
+
+enum {
+    cap = FW_RATE_CAP,
+    refresh = FW_RATE_REFRESH,
+    video = FW_RATE_VIDEO
+};
+static const struct {
+    double fps;
+    unsigned uses;
+} usual_rates[] = {
+    {20, video},
+    {24, video},
+    {25, video},
+    {30, cap},
+    {40, cap},
+    {45, video},
+    {48, video},
+    {50, refresh | video},
+    {60, cap | refresh},
+    {72, cap | refresh},
+    {75, cap | refresh},
+    {85, refresh},
+    {90, cap | refresh},
+    {100, cap | refresh},
+    {120, cap | refresh},
+    {144, cap | refresh},
+    {165, cap | refresh},
+    {170, refresh},
+    {180, refresh},
+    {240, cap | refresh},
+    {360, refresh},
+};
 
 static rates block_rates(const struct fw_capture *capture, size_t first, size_t count)
 {
@@ -34,6 +65,18 @@ static bool is_within(double rate, double of, double tolerance)
     return fabs(rate - of) <= tolerance * of;
 }
 
+double fw_usual_rate(double fps, unsigned uses, double tolerance)
+{
+    double nearest = 0;
+    for (size_t i = 0; i < FW_COUNT_OF(usual_rates); i++) {
+        double rate = usual_rates[i].fps;
+        if ((usual_rates[i].uses & uses) && is_within(fps, rate, tolerance) &&
+            fabs(fps - rate) < fabs(fps - nearest))
+            nearest = rate;
+    }
+    return nearest;
+}
+
 static bool most_within(const rates *blocks, size_t percent, double of, double tolerance)
 {
     size_t within = 0;
@@ -51,13 +94,10 @@ struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t firs
         rate.flat = most_within(&blocks, 90, rate.median_fps, tight);
         rate.steady = most_within(&blocks, 75, rate.median_fps, loose);
     }
-    for (size_t i = 0; i < FW_COUNT_OF(usual_caps); i++) {
-        if (is_within(rate.median_fps, usual_caps[i], nearby)) {
-            rate.near = true;
-            rate.on_cap = is_within(rate.median_fps, usual_caps[i], tight);
-            rate.locked = most_within(&blocks, 90, usual_caps[i], tight);
-        }
-    }
+    double cap_fps = fw_usual_rate(rate.median_fps, FW_RATE_CAP, nearby);
+    rate.near = cap_fps > 0;
+    rate.on_cap = rate.near && is_within(rate.median_fps, cap_fps, tight);
+    rate.locked = rate.near && most_within(&blocks, 90, cap_fps, tight);
     FW_RELEASE(blocks);
     return rate;
 }

@@ -4,6 +4,15 @@
 
 #include "model/capture.h"
 
+enum fw_rate_use {
+    FW_RATE_CAP = 1,     /* Offered by games' and drivers' limiters. */
+    FW_RATE_REFRESH = 2, /* Of displays. */
+    FW_RATE_VIDEO = 4,   /* Of films, and of simulations that step as slowly. */
+};
+
+/* The nearest rate with one of the `uses` that `fps` is within a share `tolerance` of, or 0. */
+double fw_usual_rate(double fps, unsigned uses, double tolerance);
+
 /* Judged on the rates of half-second blocks, or of the samples in a sampled log. */
 struct fw_steadiness {
     bool judged;       /* There are four blocks or more. If not, the other tests are false. */

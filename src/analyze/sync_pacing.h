@@ -12,6 +12,7 @@ struct fw_sync_pacing {
     size_t on_rate;    /* Frames that took the period of a common frame rate. */
     double rate_error; /* Their summed error, as a share of the period. */
     size_t at_half_refresh;
+    double idle_wait_ms; /* In waits and presents while the GPU had no work. The caller adds it. */
 };
 
 void fw_sync_pacing_add(struct fw_sync_pacing *pacing, const struct fw_analysis *analysis,

@@ -151,10 +151,12 @@ static void add_wait(struct tally *tally, const struct fw_gpu_wait *wait, int64_
     double ms = fw_ms(span->end_ns - span->start_ns);
     if (paces_frames(span))
         tally->held_ms += ms_holding_frame(tally, span);
+    double idle_ms =
+        ms - fw_ms(fw_intervals_within(&tally->activity.busy, span->start_ns, span->end_ns));
+    tally->pacing.idle_wait_ms += is_implicit(span) ? 0 : idle_ms;
     /* A software GPU stands still while present copies its image, with or without the waits. */
     if (span->kind == FW_CALL_PRESENT && tally->analysis->capture->facts[FW_FACT_SOFTWARE_GPU])
-        tally->copying_ms +=
-            ms - fw_ms(fw_intervals_within(&tally->activity.busy, span->start_ns, span->end_ns));
+        tally->copying_ms += idle_ms;
     group->count++;
     group->ms += ms;
     if (ms > fw_ms(group->longest.end_ns - group->longest.start_ns))

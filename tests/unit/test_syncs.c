@@ -188,14 +188,46 @@ static void a_limiter_absorbs_the_wait(void **state)
     assert_true(syncs.paced);
 }
 
-static void a_steady_load_near_a_refresh_period_is_no_limiter(void **state)
+static const double round_rates[] = {30, 60, 75, 120, 144, 165};
+
+static double jitter_ms(int frame, double period_ms)
 {
-    (void)state;
-    for (int i = 0; i < frames; i++) {
-        take_turns("glFlush", "glFinish", 8, 8.5);
-        loop_end_frame(&loop, 16.5);
+    return period_ms * 0.004 * (frame % 3 - 1);
+}
+
+static void a_steady_load_that_takes_a_round_period_is_no_limiter(void **state)
+{
+    for (size_t rate = 0; rate < FW_COUNT_OF(round_rates); rate++) {
+        double period_ms = 1000 / round_rates[rate];
+        for (int i = 0; i < frames; i++) {
+            take_turns("glFlush", "glFinish", period_ms / 2,
+                       period_ms / 2 + jitter_ms(i, period_ms));
+            loop_end_frame(&loop, period_ms + jitter_ms(i, period_ms));
+        }
+        assert_int_equal(only_wait()->verdict, FW_SYNC_HARMFUL);
+        assert_false(syncs.paced);
+        tear_down(state);
+        set_up(state);
     }
-    assert_int_equal(only_wait()->verdict, FW_SYNC_HARMFUL);
+}
+
+static void the_same_period_is_paced_where_a_call_holds_the_frame_back(void **state)
+{
+    static const char *const holders[] = {"glXSwapBuffers", "vkAcquireNextImageKHR", "nanosleep",
+                                          "WaitForSingleObject"};
+    for (size_t round = 0; round < FW_COUNT_OF(round_rates) * FW_COUNT_OF(holders); round++) {
+        double period_ms = 1000 / round_rates[round / FW_COUNT_OF(holders)];
+        for (int i = 0; i < frames; i++) {
+            double end_ms = period_ms + jitter_ms(i, period_ms);
+            take_turns("glFlush", "glFinish", 0.4 * period_ms, 0.4 * period_ms);
+            loop_call(&loop, holders[round % FW_COUNT_OF(holders)], 0.8 * period_ms, end_ms, NULL);
+            loop_end_frame(&loop, end_ms);
+        }
+        assert_int_equal(only_wait()->verdict, FW_SYNC_HEALTHY);
+        assert_true(syncs.paced);
+        tear_down(state);
+        set_up(state);
+    }
 }
 
 static void a_wait_that_misses_every_other_refresh_costs_a_whole_one(void **state)
@@ -354,7 +386,8 @@ int main(void)
         TEST(a_finish_in_a_gpu_bound_program_is_not_the_bound),
         TEST(a_short_wait_in_a_cpu_bound_program_is_harmless),
         TEST(a_limiter_absorbs_the_wait),
-        TEST(a_steady_load_near_a_refresh_period_is_no_limiter),
+        TEST(a_steady_load_that_takes_a_round_period_is_no_limiter),
+        TEST(the_same_period_is_paced_where_a_call_holds_the_frame_back),
         TEST(a_wait_that_misses_every_other_refresh_costs_a_whole_one),
         TEST(a_software_gpu_cannot_draw_while_it_presents),
         TEST(without_gpu_times_there_is_no_verdict),
