@@ -60,7 +60,7 @@ struct fw_thread_life {
 
 /* Never unmapped, since others read its counts. A later thread takes it over, counts and all. */
 struct fw_thread_state {
-    struct fw_thread_state *next;
+    struct fw_thread_state *next, *next_counting;
     _Atomic uint32_t taken, tally_count;
     struct fw_thread_life life;
     struct fw_probe_thread shown;

@@ -15,10 +15,22 @@ static struct {
     struct fw_count_row rows[ROWS_PER_RECORD];
 } batch;
 
+/* An engine's many workers make no graphics call, and each would cost a frame a cache miss. */
+static struct fw_thread_state *_Atomic counting_threads;
+
+static void add_counting_thread(struct fw_thread_state *state)
+{
+    state->next_counting = counting_threads;
+    while (!atomic_compare_exchange_weak(&counting_threads, &state->next_counting, state))
+        continue;
+}
+
 struct fw_tally *fw_tally_of(struct fw_thread_state *state, uint32_t function)
 {
     if (FW_UNLIKELY(!state->tally_of[function])) {
         uint32_t index = atomic_load_explicit(&state->tally_count, memory_order_relaxed);
+        if (!index)
+            add_counting_thread(state);
         fw_function_publish(function);
         state->tallies[index].function = function;
         state->tally_of[function] = (uint16_t)(index + 1);
@@ -72,7 +84,8 @@ void fw_counts_flush(struct fw_thread_state *state, int64_t time_ns)
     if (atomic_exchange_explicit(&flushing, true, memory_order_acquire))
         return;
     batch.record = (struct fw_counts_record){.header.type = FW_RECORD_COUNTS, .time_ns = time_ns};
-    for (struct fw_thread_state *thread = fw_process.threads; thread; thread = thread->next) {
+    for (struct fw_thread_state *thread = counting_threads; thread;
+         thread = thread->next_counting) {
         uint32_t count = atomic_load_explicit(&thread->tally_count, memory_order_acquire);
         for (uint32_t i = 0; i < count; i++)
             add_tally(state, &thread->shown, &thread->tallies[i]);
@@ -84,5 +97,6 @@ void fw_counts_flush(struct fw_thread_state *state, int64_t time_ns)
 void fw_counts_after_fork(void)
 {
     send_rows(NULL);
+    counting_threads = NULL;
     flushing = false;
 }

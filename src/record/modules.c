@@ -89,6 +89,28 @@ int fw_module_open(const struct fw_module *module)
     return is_program ? open(path, open_flags) : -1;
 }
 
+/* The gold linker puts .eh_frame before its index. libdw then misses the index and reads every
+ * entry, a tenth of a second for LLVM. With no section of that name it goes by the program headers.
+ */
+static void lead_to_unwind_index(Elf *elf)
+{
+    size_t names;
+    Elf_Scn *frames = NULL;
+    GElf_Shdr header;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strcmp(name, ".eh_frame") == 0)
+            frames = section;
+        if (name && strcmp(name, ".eh_frame_hdr") == 0 && gelf_getshdr(frames, &header)) {
+            header.sh_name = 0;
+            gelf_update_shdr(frames, &header);
+        }
+    }
+}
+
 static int find_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Addr base,
                     char **file_name, Elf **elf)
 {
@@ -99,8 +121,11 @@ static int find_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Ad
         return -1;
     }
     int file = fw_module_open(module);
-    if (file >= 0)
-        *file_name = fw_strdup(module->path);
+    if (file < 0)
+        return file;
+    *file_name = fw_strdup(module->path);
+    *elf = elf_begin(file, ELF_C_READ_MMAP_PRIVATE, NULL);
+    lead_to_unwind_index(*elf);
     return file;
 }
 
