@@ -2,6 +2,7 @@
 
 #include "analyze/critical_path.h"
 #include "analyze/frame_cap.h"
+#include "analyze/frame_stats.h"
 
 /* Fewer frames can look steady by chance. */
 static const size_t fewest_frames = 20;
@@ -9,37 +10,38 @@ static const double most_frames = 0.7;
 static const double period_tolerance = 0.02;
 /* A clock keeps the mean far closer than this. A steady load near the period does not. */
 static const double mean_tolerance = 0.003;
-/* Shares of the frame. Waking up and round trips to the window system take less. */
-static const double least_held_share = 0.1, least_sleep_share = 0.02;
+/* Shares of the frame. A driver's own delays and round trips to the window system take less. */
+static const double least_held_share = 0.2, least_sleep_share = 0.02;
 
-static bool takes(double frame_ms, double period_ms)
-{
-    return fabs(frame_ms - period_ms) < period_tolerance * period_ms;
-}
-
-/* 0 if it takes none. */
-static double common_period_ms(double frame_ms, double target_ms)
-{
-    double fps = fw_usual_rate(1000 / frame_ms, FW_RATE_CAP | FW_RATE_REFRESH, period_tolerance);
-    if (fps > 0)
-        return 1000 / fps;
-    return takes(frame_ms, target_ms) ? target_ms : 0;
-}
-
-void fw_sync_pacing_add(struct fw_sync_pacing *pacing, const struct fw_analysis *analysis,
-                        double frame_ms, double wait_ms)
+void fw_sync_pacing_add(struct fw_sync_pacing *pacing, double frame_ms, double wait_ms)
 {
     pacing->absorbing += pacing->frames > 0 && 2 * fabs(frame_ms - pacing->last_frame_ms) <
                                                    fabs(wait_ms - pacing->last_wait_ms);
-    double period_ms = common_period_ms(frame_ms, analysis->target_ms);
-    if (period_ms > 0) {
-        pacing->on_rate++;
-        pacing->rate_error += frame_ms / period_ms - 1;
-    }
-    pacing->at_half_refresh += takes(frame_ms, 2 * analysis->target_ms);
     pacing->last_frame_ms = frame_ms;
     pacing->last_wait_ms = wait_ms;
     pacing->frames++;
+}
+
+static bool keeps_period(const struct fw_frames *frames, double period_ms)
+{
+    double count = 0, error_sum = 0;
+    for (size_t i = 0; i < frames->count; i++) {
+        double error = fw_ms(frames->duration_ns[i]) / period_ms - 1;
+        if (fabs(error) < period_tolerance) {
+            count++;
+            error_sum += error;
+        }
+    }
+    return count >= most_frames * (double)frames->count && fabs(error_sum) < mean_tolerance * count;
+}
+
+static bool keeps_a_usual_rate(const struct fw_analysis *analysis)
+{
+    const struct fw_frames *frames = &analysis->capture->frames;
+    double fps = fw_usual_rate(1000 / fw_frame_stats(frames, analysis->target_ms).median_ms,
+                               FW_RATE_CAP | FW_RATE_REFRESH, period_tolerance);
+    return keeps_period(frames, analysis->target_ms) ||
+           (fps > 0 && keeps_period(frames, 1000 / fps));
 }
 
 /* A steady load can take a round period by chance, so something must hold the frame back: the
@@ -67,14 +69,12 @@ double fw_sync_pacing_floor_ms(const struct fw_sync_pacing *pacing,
 {
     if (pacing->frames < fewest_frames)
         return 0;
-    double enough = most_frames * (double)pacing->frames;
-    bool on_rate = (double)pacing->on_rate >= enough &&
-                   fabs(pacing->rate_error) < mean_tolerance * (double)pacing->on_rate;
-    bool absorbs = (double)pacing->absorbing >= enough;
-    if (!(on_rate || absorbs) || !is_held_back(pacing, analysis, frame_ms, absorbs))
+    const struct fw_capture *capture = analysis->capture;
+    bool absorbs = (double)pacing->absorbing >= most_frames * (double)pacing->frames;
+    if (!(absorbs || keeps_a_usual_rate(analysis)) ||
+        !is_held_back(pacing, analysis, frame_ms, absorbs))
         return 0;
-    if (on_rate && fw_asks_for_vsync(analysis->capture) &&
-        (double)pacing->at_half_refresh >= enough)
-        return analysis->target_ms;
-    return frame_ms;
+    bool at_half_refresh =
+        fw_asks_for_vsync(capture) && keeps_period(&capture->frames, 2 * analysis->target_ms);
+    return at_half_refresh ? analysis->target_ms : frame_ms;
 }

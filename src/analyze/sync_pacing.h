@@ -8,15 +8,11 @@
 struct fw_sync_pacing {
     double last_frame_ms, last_wait_ms;
     size_t frames;
-    size_t absorbing;  /* Frames in which the wait changed far more than the frame time. */
-    size_t on_rate;    /* Frames that took the period of a common frame rate. */
-    double rate_error; /* Their summed error, as a share of the period. */
-    size_t at_half_refresh;
+    size_t absorbing;    /* Frames in which the wait changed far more than the frame time. */
     double idle_wait_ms; /* In waits and presents while the GPU had no work. The caller adds it. */
 };
 
-void fw_sync_pacing_add(struct fw_sync_pacing *pacing, const struct fw_analysis *analysis,
-                        double frame_ms, double wait_ms);
+void fw_sync_pacing_add(struct fw_sync_pacing *pacing, double frame_ms, double wait_ms);
 
 /* The shortest frame time that the pacing allows a program whose frames take `frame_ms`: that
  * itself, a refresh period if it is missing every other refresh, or 0 if it runs free. */

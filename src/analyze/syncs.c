@@ -188,7 +188,7 @@ static void add_frame(struct tally *tally, size_t *next, int64_t from_ns, int64_
         drain_ms += drain->ms;
     double gpu_ms = fw_ms(fw_intervals_within(&tally->activity.busy, from_ns, to_ns));
     tally->ms += frame_ms;
-    fw_sync_pacing_add(&tally->pacing, tally->analysis, frame_ms, drain_ms);
+    fw_sync_pacing_add(&tally->pacing, frame_ms, drain_ms);
     if (gpu_ms <= 0)
         return;
     tally->timed_ms += frame_ms;

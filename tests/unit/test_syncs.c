@@ -219,8 +219,8 @@ static void the_same_period_is_paced_where_a_call_holds_the_frame_back(void **st
         double period_ms = 1000 / round_rates[round / FW_COUNT_OF(holders)];
         for (int i = 0; i < frames; i++) {
             double end_ms = period_ms + jitter_ms(i, period_ms);
-            take_turns("glFlush", "glFinish", 0.4 * period_ms, 0.4 * period_ms);
-            loop_call(&loop, holders[round % FW_COUNT_OF(holders)], 0.8 * period_ms, end_ms, NULL);
+            take_turns("glFlush", "glFinish", 0.35 * period_ms, 0.35 * period_ms);
+            loop_call(&loop, holders[round % FW_COUNT_OF(holders)], 0.7 * period_ms, end_ms, NULL);
             loop_end_frame(&loop, end_ms);
         }
         assert_int_equal(only_wait()->verdict, FW_SYNC_HEALTHY);
@@ -228,6 +228,18 @@ static void the_same_period_is_paced_where_a_call_holds_the_frame_back(void **st
         tear_down(state);
         set_up(state);
     }
+}
+
+static void frames_that_waver_between_two_round_periods_keep_neither(void **state)
+{
+    (void)state;
+    for (int i = 0; i < frames; i++) {
+        double ms = 1000.0 / (i % 2 ? 85 : 90);
+        take_turns("glFlush", "glFinish", 4, ms - 7);
+        loop_call(&loop, "glXSwapBuffers", ms - 3, ms, NULL);
+        loop_end_frame(&loop, ms);
+    }
+    assert_int_equal(only_wait()->verdict, FW_SYNC_HARMFUL);
 }
 
 static void a_wait_that_misses_every_other_refresh_costs_a_whole_one(void **state)
@@ -388,6 +400,7 @@ int main(void)
         TEST(a_limiter_absorbs_the_wait),
         TEST(a_steady_load_that_takes_a_round_period_is_no_limiter),
         TEST(the_same_period_is_paced_where_a_call_holds_the_frame_back),
+        TEST(frames_that_waver_between_two_round_periods_keep_neither),
         TEST(a_wait_that_misses_every_other_refresh_costs_a_whole_one),
         TEST(a_software_gpu_cannot_draw_while_it_presents),
         TEST(without_gpu_times_there_is_no_verdict),
