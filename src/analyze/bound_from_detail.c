@@ -158,22 +158,26 @@ static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bo
     return true;
 }
 
+/* A software GPU also copies its image inside present, which near one of the many refresh rates
+ * would pass for vsync. So it takes the commonest rate, or a long wait at an exact one. */
+static bool software_keeps_refresh_rate(const struct signs *signs, double spare)
+{
+    if (spare < 0.4)
+        return signs->rate.steady && fabs(signs->fps / 60 - 1) < 0.01;
+    return fabs(signs->fps / 60 - 1) < 0.02 ||
+           (signs->rate.steady && fw_usual_rate(signs->fps, FW_RATE_REFRESH, 0.003));
+}
+
 static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
 {
-    const struct fw_capture *capture = signs->analysis->capture;
-    bool asks = fw_asks_for_vsync(capture);
+    bool asks = fw_asks_for_vsync(signs->analysis->capture);
     bool even = signs->rate.locked || signs->rate.flat;
-    /* A software GPU draws inside present, so only the wait beyond its work can be the display's.
-     */
+    bool steady = signs->rate.steady || !signs->rate.judged || signs->path.usual_share >= dominant;
+    /* A software GPU draws inside present: only the wait beyond its work can be the display's. */
     double spare = signs->gpu_wait - (signs->software && signs->gpu > 0 ? signs->gpu : 0);
-    /* It also copies the image there, which at a refresh rate by chance would pass for vsync. */
-    if (signs->software && spare < 0.4 && fabs(signs->fps / 60 - 1) > 0.01)
-        return false;
     bool at_refresh =
-        is_refresh_rate(signs->fps) &&
-        (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
-        (signs->rate.steady || ((!signs->rate.judged || signs->path.usual_share >= dominant) &&
-                                (!signs->software || (spare >= 0.4 && signs->fps < 62))));
+        steady && (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
+        (signs->software ? software_keeps_refresh_rate(signs, spare) : is_refresh_rate(signs->fps));
     if (spare < noticeable || signs->gpu >= gpu_saturated ||
         !(at_refresh || (even && !signs->software && signs->gpu < gpu_mostly_busy)))
         return false;

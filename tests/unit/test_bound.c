@@ -159,6 +159,44 @@ static void a_software_drivers_copy_at_a_refresh_rate_is_not_vsync(void **state)
     expect_bound("cpu", "Hottest: update");
 }
 
+/* Nothing paces these frames: each is the sum of its work, a little uneven. */
+static void runs_free(double period_ms, double cpu_share, double gpu_share, bool software)
+{
+    scene_begin();
+    struct fw_capture *capture = scene_capture();
+    capture->facts[FW_FACT_SOFTWARE_GPU] = software ? fw_intern_text(&capture->strings, "yes") : 0;
+    for (int frame = 0; frame * period_ms < 2500; frame++) {
+        double cpu_ms = cpu_share * period_ms, ms = period_ms * (1 + 0.004 * sin(frame * 2.0));
+        double gpu_start_ms = software ? cpu_ms : 0;
+        scene_run(MAIN, 0, cpu_ms, "main/update");
+        scene_gpu(gpu_start_ms, gpu_start_ms + gpu_share * ms, "scene");
+        scene_present(ms, ms - cpu_ms);
+    }
+}
+
+static void a_full_load_near_a_usual_rate_is_no_cap(void **state)
+{
+    (void)state;
+    static const struct {
+        double cpu_share, gpu_share;
+        bool software;
+        const char *kind;
+    } loads[] = {
+        {0.97, 0.2, false, "cpu"}, {0.2, 0.99, false, "gpu"}, {0.9, 0.05, true, "cpu"},
+        {0.05, 0.9, true, "gpu"},  {0.2, 0.75, true, "gpu"},  {0.47, 0.47, true, "balanced"},
+        {0.1, 0.35, true, "gpu"},
+    };
+    static const double rates[] = {30, 40, 50, 75, 100, 120, 144};
+    for (size_t i = 0; i < FW_COUNT_OF(loads) * FW_COUNT_OF(rates); i++) {
+        size_t load = i % FW_COUNT_OF(loads);
+        double fps = 1.007 * rates[i / FW_COUNT_OF(loads)];
+        runs_free(1000 / fps, loads[load].cpu_share, loads[load].gpu_share, loads[load].software);
+        struct fw_bound bound = scene_explain()->bound;
+        if (strcmp(fw_bound_name(bound.kind), loads[load].kind) != 0)
+            fail_msg("load %zu at %.0f fps: %s", load, fps, bound.reason);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
         cmocka_unit_test(a_spin_in_every_frame_is_said_to_be_a_wait),
         cmocka_unit_test(a_software_drivers_copy_at_a_refresh_rate_is_not_vsync),
+        cmocka_unit_test(a_full_load_near_a_usual_rate_is_no_cap),
     };
     return cmocka_run_group_tests(tests, NULL, scene_end);
 }
