@@ -5,6 +5,7 @@
 #include "analyze/bound_from_frames.h"
 #include "analyze/critical_path.h"
 #include "analyze/frame_cap.h"
+#include "analyze/limiter.h"
 #include "base/buffer.h"
 
 /* Shares of the frame time. */
@@ -123,29 +124,20 @@ static struct fw_bound cpu_bound(const struct signs *signs)
 
 static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
 {
-    double share = signs->path.share[FW_PATH_SLEEP];
-    bool even = signs->rate.locked || signs->rate.flat ||
-                fw_usual_rate(signs->fps, FW_RATE_CAP | FW_RATE_REFRESH, 0.02);
-    /* A round trip to the window system sleeps too, but only for microseconds. */
-    if (share < (even ? noticeable : 0.5) || part_ms(signs, FW_PATH_SLEEP) < 0.5 ||
-        signs->gpu >= gpu_saturated)
-        return false;
-    const char *where = costliest(signs, FW_PATH_SLEEP, ", in ", 1);
-    *bound = verdict(signs, FW_BOUND_CAPPED,
-                     "A limiter or timer holds the rate at %.0f fps: the program sleeps %.1f of "
-                     "%.1f ms a frame%s%s",
-                     signs->fps, part_ms(signs, FW_PATH_SLEEP), signs->path.frame_ms,
-                     *where ? where : ".", gpu_load(signs));
-    return true;
-}
-
-/* Work with a time budget watches the clock too, but the rest of the frame then comes on top,
- * where a limiter would make up for it. */
-static bool find_spinning_limiter(const struct signs *signs, struct fw_bound *bound)
-{
     const struct fw_critical_path *path = &signs->path;
-    if (path->clock_share < 0.25 || path->even_share < (path->clock_share < 0.5 ? 0.6 : 0.25) ||
-        !fw_usual_rate(signs->fps, FW_RATE_CAP | FW_RATE_VIDEO, 0.004) || path->own_time_is_fixed)
+    enum fw_limiter limiter = fw_find_limiter(path);
+    bool mostly_sleeps = path->share[FW_PATH_SLEEP] >= 0.5 && part_ms(signs, FW_PATH_SLEEP) >= 0.5;
+    if ((limiter == FW_LIMITER_SLEEPS || mostly_sleeps) && !(signs->gpu >= gpu_saturated)) {
+        const char *where = costliest(signs, FW_PATH_SLEEP, ", in ", 1);
+        *bound =
+            verdict(signs, FW_BOUND_CAPPED,
+                    "A limiter or timer holds the rate at %.0f fps: the program sleeps %.1f of "
+                    "%.1f ms a frame%s%s",
+                    signs->fps, part_ms(signs, FW_PATH_SLEEP), path->frame_ms, *where ? where : ".",
+                    gpu_load(signs));
+        return true;
+    }
+    if (limiter != FW_LIMITER_SPINS)
         return false;
     const char *location =
         fw_short_location(fw_site_of(signs->analysis, path->clock_stack).location);
@@ -242,17 +234,14 @@ static struct fw_bound judge(struct signs *signs)
     const double *share = signs->path.share;
     signs->gpu = signs->path.gpu_share;
     signs->gpu_wait = share[FW_PATH_GPU] + share[FW_PATH_PRESENT];
-    /* Stutters and slow stretches must not hide the cap on the rest. */
-    signs->fps =
-        1000 / (signs->path.usual_share >= dominant ? signs->path.usual_ms : signs->path.frame_ms);
+    signs->fps = signs->path.usual_fps;
     /* Once the waits for the GPU are in view, what is left is the program's own doing. */
     bool sees_all = signs->gpu_wait > 0 || !isnan(signs->gpu);
     signs->cpu = share[FW_PATH_CPU] + (sees_all ? share[FW_PATH_UNSEEN] : 0) +
                  (signs->gpu < gpu_well_used ? share[FW_PATH_THREADS] : 0);
 
     struct fw_bound bound;
-    if (find_limiter(signs, &bound) || find_spinning_limiter(signs, &bound) ||
-        find_vsync(signs, &bound))
+    if (find_limiter(signs, &bound) || find_vsync(signs, &bound))
         return bound;
     /* Equal work in every frame gives an even rate too. */
     bool works_throughout = share[FW_PATH_CPU] >= dominant && signs->path.own_time_is_fixed;

@@ -10,6 +10,7 @@
 enum {
     most_windows = 24,
     window_frames = 25,
+    run_frames = 8,
     longest_chain = 6
 };
 
@@ -19,8 +20,8 @@ struct walk {
     struct fw_critical_path path;
     struct fw_map by_key;
     double part_ms[FW_PATH_PART_COUNT], ready_ms, gpu_ms, gpu_frames_ms, clock_ms, spin_ms;
-    size_t even_frames;
-    FW_ARRAY(double) expected_ms, whole_ms, own_ms; /* For each frame; the last is outside calls. */
+    /* For each frame. `own_ms` is outside calls. */
+    FW_ARRAY(double) expected_ms, whole_ms, own_ms, asleep_ms, awake_ms;
     uint32_t chain[longest_chain];
     size_t chain_length;
 };
@@ -201,8 +202,11 @@ static void add_window(struct walk *walk, size_t first, size_t count)
         FW_PUSH(walk->whole_ms, ms);
         FW_PUSH(walk->own_ms,
                 outside_calls_ms(track, frames->start_ns[i], fw_frame_end_ns(frames, i)));
-        walk->even_frames += fabs(ms / expected_ms - 1) < 0.01;
+        double slept_before_ms = walk->part_ms[FW_PATH_SLEEP];
         add_thread(walk, track, frames->start_ns[i], fw_frame_end_ns(frames, i));
+        double asleep_ms = walk->part_ms[FW_PATH_SLEEP] - slept_before_ms;
+        FW_PUSH(walk->asleep_ms, asleep_ms);
+        FW_PUSH(walk->awake_ms, ms - asleep_ms);
 
         struct fw_tally tally = {0};
         fw_tally_add_slices(&tally, track, frames->start_ns[i], fw_frame_end_ns(frames, i));
@@ -219,6 +223,37 @@ static int costliest_first(const void *left, const void *right)
     return FW_COMPARE(b->ms, a->ms);
 }
 
+/* A limiter that comes before the work leaves single frames as uneven as that work is, but not
+ * several together. */
+static void find_usual_rate(struct walk *walk)
+{
+    struct fw_critical_path *path = &walk->path;
+    double usual_ms = fw_median(walk->expected_ms.items, path->frames);
+    FW_EACH (ms, walk->expected_ms)
+        path->usual_share += (fabs(*ms / usual_ms - 1) < 0.03) / (double)path->frames;
+    path->usual_fps =
+        1000 / (path->usual_share >= 0.6 ? usual_ms : path->frame_ms / (double)path->frames);
+    if (path->frames < 2 * (size_t)run_frames)
+        return;
+
+    size_t runs = path->frames - run_frames + 1, even = 0;
+    double *mean_ms = fw_alloc(runs, sizeof *mean_ms);
+    for (size_t run = 0; run < runs; run++)
+        for (size_t i = run; i < run + run_frames; i++)
+            mean_ms[run] += walk->whole_ms.items[i] / run_frames;
+    double median_ms = fw_median(mean_ms, runs);
+    double unevenness_ms = 0;
+    FW_EACH (ms, walk->whole_ms)
+        unevenness_ms += fabs(*ms - median_ms) / (double)path->frames;
+    /* A clock makes a run eight times as even as a frame; chance, under three times. */
+    for (size_t run = 0; run < runs; run++)
+        even += fabs(mean_ms[run] - median_ms) < fmax(0.005 * median_ms, unevenness_ms / 5);
+    free(mean_ms);
+    path->even_share = (double)even / (double)runs;
+    if (path->even_share >= 0.5)
+        path->usual_fps = 1000 / median_ms;
+}
+
 static void sum_up(struct walk *walk)
 {
     struct fw_critical_path *path = &walk->path;
@@ -231,14 +266,13 @@ static void sum_up(struct walk *walk)
     }
     for (int part = 0; part < FW_PATH_PART_COUNT; part++)
         path->share[part] = fmin(part_ms[part] / path->frame_ms, 1);
-    path->usual_ms = fw_median(walk->expected_ms.items, walk->expected_ms.count);
-    FW_EACH (ms, walk->expected_ms)
-        path->usual_share += (fabs(*ms / path->usual_ms - 1) < 0.03) / (double)path->frames;
+    find_usual_rate(walk);
+    path->sleep_is_fixed = scatter(walk->asleep_ms.items, path->frames) <
+                           0.5 * scatter(walk->awake_ms.items, path->frames);
     path->own_time_is_fixed = scatter(walk->own_ms.items, path->frames) <=
                               0.5 * scatter(walk->whole_ms.items, path->frames);
     path->spin_share = walk->spin_ms / path->frame_ms;
     path->clock_share = walk->clock_ms / path->frame_ms;
-    path->even_share = (double)walk->even_frames / (double)path->frames;
     path->ready_share = walk->ready_ms / path->frame_ms;
     path->gpu_share =
         walk->gpu_frames_ms > path->frame_ms / 4 ? walk->gpu_ms / walk->gpu_frames_ms : NAN;
@@ -276,5 +310,7 @@ struct fw_critical_path fw_find_critical_path(const struct fw_analysis *analysis
     FW_RELEASE(walk.expected_ms);
     FW_RELEASE(walk.whole_ms);
     FW_RELEASE(walk.own_ms);
+    FW_RELEASE(walk.asleep_ms);
+    FW_RELEASE(walk.awake_ms);
     return walk.path;
 }

@@ -34,10 +34,11 @@ struct fw_critical_path {
     double clock_share;     /* Of the frame, reading the time: part of FW_PATH_CPU. */
     fw_stack clock_stack;   /* Where it was last read. */
     double spin_share;      /* Of the frame, in a loop that waits for memory to change: likewise. */
-    double even_share;      /* Of the frames, those within 1% of their neighbours' median. */
-    double usual_ms;        /* The median of those medians, which slow stretches do not move. */
-    double usual_share;     /* Of the frames, those whose neighbours' median is within 3% of it. */
+    double usual_share;     /* Of the frames, those whose neighbours take a common time, to 3%. */
+    double usual_fps;       /* Their rate if they are most, so that stutters hide no cap. */
+    double even_share;      /* Of the runs of a few frames, those as even as a clock keeps them. */
     bool own_time_is_fixed; /* The time outside calls varies much less than the frame does. */
+    bool sleep_is_fixed;    /* The sleeps vary much less than the rest of the frame does. */
     FW_ARRAY(struct fw_path_cost) costs; /* Costliest first. Release with FW_RELEASE. */
 };
 

@@ -1,8 +1,8 @@
 #include "analyze/sync_pacing.h"
 
-#include "analyze/critical_path.h"
 #include "analyze/frame_cap.h"
 #include "analyze/frame_stats.h"
+#include "analyze/limiter.h"
 
 /* Fewer frames can look steady by chance. */
 static const size_t fewest_frames = 20;
@@ -46,22 +46,19 @@ static bool keeps_a_usual_rate(const struct fw_analysis *analysis)
 
 /* A steady load can take a round period by chance, so something must hold the frame back: the
  * display, a sleep, a wait for an event, or a spin whose length makes up for the rest. */
-static bool is_held_back(const struct fw_sync_pacing *pacing, const struct fw_analysis *analysis,
-                         double frame_ms, bool absorbs)
+static bool is_held_back(const struct fw_sync_pacing *pacing, const struct fw_capture *capture,
+                         const struct fw_critical_path *path, bool absorbs)
 {
-    const struct fw_capture *capture = analysis->capture;
-    if ((fw_asks_for_vsync(capture) && !capture->facts[FW_FACT_SOFTWARE_GPU]) ||
-        pacing->idle_wait_ms >= least_held_share * frame_ms * (double)pacing->frames)
-        return true;
-    struct fw_critical_path path = fw_find_critical_path(analysis);
-    FW_RELEASE(path.costs);
+    const double *share = path->share;
+    bool display =
+        (fw_asks_for_vsync(capture) && !capture->facts[FW_FACT_SOFTWARE_GPU]) ||
+        pacing->idle_wait_ms >= least_held_share * path->frame_ms * (double)pacing->frames;
+    bool sleep = share[FW_PATH_SLEEP] >= least_sleep_share && !path->sleep_is_fixed;
     /* With no wait for the GPU on the path, the event is the end of another thread's. */
-    bool waits_for_event =
-        path.share[FW_PATH_THREADS] >= least_held_share && path.share[FW_PATH_GPU] > 0;
-    if (!path.frames || path.share[FW_PATH_SLEEP] >= least_sleep_share || waits_for_event)
-        return true;
-    return !path.own_time_is_fixed &&
-           (absorbs || path.clock_share > 0 || path.share[FW_PATH_UNSEEN] >= least_held_share);
+    bool event = share[FW_PATH_THREADS] >= least_held_share && share[FW_PATH_GPU] > 0;
+    bool spin = !path->own_time_is_fixed &&
+                (absorbs || path->clock_share > 0 || share[FW_PATH_UNSEEN] >= least_held_share);
+    return !path->frames || display || sleep || event || spin;
 }
 
 double fw_sync_pacing_floor_ms(const struct fw_sync_pacing *pacing,
@@ -70,9 +67,13 @@ double fw_sync_pacing_floor_ms(const struct fw_sync_pacing *pacing,
     if (pacing->frames < fewest_frames)
         return 0;
     const struct fw_capture *capture = analysis->capture;
+    struct fw_critical_path path = fw_find_critical_path(analysis);
+    FW_RELEASE(path.costs);
+    if (fw_find_limiter(&path) != FW_LIMITER_NONE)
+        return frame_ms;
     bool absorbs = (double)pacing->absorbing >= most_frames * (double)pacing->frames;
     if (!(absorbs || keeps_a_usual_rate(analysis)) ||
-        !is_held_back(pacing, analysis, frame_ms, absorbs))
+        !is_held_back(pacing, capture, &path, absorbs))
         return 0;
     bool at_half_refresh =
         fw_asks_for_vsync(capture) && keeps_period(&capture->frames, 2 * analysis->target_ms);

@@ -84,8 +84,10 @@ static void a_long_sleep_is_a_limiter_and_a_short_one_is_not(void **state)
     (void)state;
     frames_with("nanosleep", 20, 3);
     expect_bound("capped", "nanosleep");
-    frames_with("nanosleep", 2, 20);
-    expect_bound("cpu", "update");
+    for (int work_ms = 8; work_ms <= 20; work_ms++) {
+        frames_with("nanosleep", 2, work_ms);
+        expect_bound("cpu", "update");
+    }
 }
 
 static void file_calls_bound_a_frame_that_they_fill(void **state)
@@ -130,6 +132,22 @@ static void a_spin_of_fixed_length_is_work_even_at_a_round_rate(void **state)
     expect_bound("cpu", "Hottest: step");
     watches_the_clock(true);
     expect_bound("capped", "spins on the clock");
+}
+
+static void a_spinning_limiter_before_uneven_work_is_a_cap(void **state)
+{
+    (void)state;
+    scene_begin();
+    double last_work_ms = 11;
+    for (int frame = 0; frame < 60; frame++) {
+        double work_ms = 11 + 1.5 * sin(frame * frame), spin_ms = 1000.0 / 60 - 1 - last_work_ms;
+        scene_run(MAIN, 0, spin_ms, "main/limit/clock_gettime");
+        scene_run(MAIN, spin_ms, spin_ms + work_ms, "main/update");
+        scene_gpu(1, 2, "scene");
+        scene_present(spin_ms + work_ms + 1, 1);
+        last_work_ms = work_ms;
+    }
+    expect_bound("capped", "60 fps: the program spins");
 }
 
 static void a_spin_in_every_frame_is_said_to_be_a_wait(void **state)
@@ -207,6 +225,7 @@ int main(void)
         cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
         cmocka_unit_test(two_busy_sides_are_balanced),
         cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
+        cmocka_unit_test(a_spinning_limiter_before_uneven_work_is_a_cap),
         cmocka_unit_test(a_spin_in_every_frame_is_said_to_be_a_wait),
         cmocka_unit_test(a_software_drivers_copy_at_a_refresh_rate_is_not_vsync),
         cmocka_unit_test(a_full_load_near_a_usual_rate_is_no_cap),

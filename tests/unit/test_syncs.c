@@ -230,6 +230,30 @@ static void the_same_period_is_paced_where_a_call_holds_the_frame_back(void **st
     }
 }
 
+/* The sleep comes first, so that a frame is as uneven as its wait. */
+static void sleeps_then_takes_turns(bool makes_up_for_the_rest)
+{
+    double last_gpu_ms = 5;
+    for (int i = 0; i < frames; i++) {
+        double gpu_ms = 5 + 0.5 * sin(i * 2.0);
+        double woken_ms = 16.85 - 3 - (makes_up_for_the_rest ? last_gpu_ms : 5);
+        loop_call(&loop, "usleep", 0, woken_ms, NULL);
+        take_turns("glFlush", "glFinish", woken_ms + 3, gpu_ms);
+        loop_end_frame(&loop, woken_ms + 3 + gpu_ms);
+        last_gpu_ms = gpu_ms;
+    }
+}
+
+static void a_limiter_after_present_absorbs_the_wait_and_a_fixed_sleep_does_not(void **state)
+{
+    sleeps_then_takes_turns(true);
+    assert_int_equal(only_wait()->verdict, FW_SYNC_HEALTHY);
+    tear_down(state);
+    set_up(state);
+    sleeps_then_takes_turns(false);
+    assert_int_equal(only_wait()->verdict, FW_SYNC_HARMFUL);
+}
+
 static void frames_that_waver_between_two_round_periods_keep_neither(void **state)
 {
     (void)state;
@@ -400,6 +424,7 @@ int main(void)
         TEST(a_limiter_absorbs_the_wait),
         TEST(a_steady_load_that_takes_a_round_period_is_no_limiter),
         TEST(the_same_period_is_paced_where_a_call_holds_the_frame_back),
+        TEST(a_limiter_after_present_absorbs_the_wait_and_a_fixed_sleep_does_not),
         TEST(frames_that_waver_between_two_round_periods_keep_neither),
         TEST(a_wait_that_misses_every_other_refresh_costs_a_whole_one),
         TEST(a_software_gpu_cannot_draw_while_it_presents),
