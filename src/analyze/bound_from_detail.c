@@ -150,14 +150,17 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
     return true;
 }
 
-/* A software GPU also copies its image inside present, which near one of the many refresh rates
- * would pass for vsync. So it takes the commonest rate, or a long wait at an exact one. */
-static bool software_keeps_refresh_rate(const struct signs *signs, double spare)
+/* Refresh rates are many, and any load is near one. So the rate must be exact unless the GPU is
+ * seen to have room. A software GPU only seems to: it also copies its image inside present. */
+static bool keeps_refresh_rate(const struct signs *signs, double spare)
 {
+    bool exact = fw_usual_rate(signs->fps, FW_RATE_REFRESH, 0.004) > 0;
+    double off_commonest = fabs(signs->fps / 60 - 1);
+    if (!signs->software)
+        return isnan(signs->gpu) ? exact : is_refresh_rate(signs->fps);
     if (spare < 0.4)
-        return signs->rate.steady && fabs(signs->fps / 60 - 1) < 0.01;
-    return fabs(signs->fps / 60 - 1) < 0.02 ||
-           (signs->rate.steady && fw_usual_rate(signs->fps, FW_RATE_REFRESH, 0.003));
+        return signs->rate.steady && off_commonest < 0.01;
+    return off_commonest < 0.02 || (signs->rate.steady && exact);
 }
 
 static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
@@ -167,9 +170,8 @@ static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
     bool steady = signs->rate.steady || !signs->rate.judged || signs->path.usual_share >= dominant;
     /* A software GPU draws inside present: only the wait beyond its work can be the display's. */
     double spare = signs->gpu_wait - (signs->software && signs->gpu > 0 ? signs->gpu : 0);
-    bool at_refresh =
-        steady && (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
-        (signs->software ? software_keeps_refresh_rate(signs, spare) : is_refresh_rate(signs->fps));
+    bool at_refresh = steady && (asks || even || signs->path.share[FW_PATH_PRESENT] >= 0.3) &&
+                      keeps_refresh_rate(signs, spare);
     if (spare < noticeable || signs->gpu >= gpu_saturated ||
         !(at_refresh || (even && !signs->software && signs->gpu < gpu_mostly_busy)))
         return false;

@@ -6,11 +6,12 @@ static bool sleeps_to_a_rate(const struct fw_critical_path *path)
 {
     double share = path->share[FW_PATH_SLEEP];
     /* A round trip to the window system sleeps too, but only for microseconds. */
-    if (share < 0.1 || share * path->frame_ms < 0.5 || path->sleep_is_fixed)
+    if (share * path->frame_ms < 0.5 || path->sleep_is_fixed)
         return false;
     /* Sleeps end late, so the rate can fall a little short. */
-    return path->even_share >= 0.6 ||
-           fw_usual_rate(path->usual_fps, FW_RATE_CAP | FW_RATE_REFRESH, 0.02);
+    bool usual = fw_usual_rate(path->usual_fps, FW_RATE_CAP | FW_RATE_REFRESH, 0.02) > 0;
+    bool even = path->even_share >= 0.6;
+    return share < 0.1 ? usual && even : usual || even;
 }
 
 /* Work with a time budget watches the clock too, so a spin must also keep a round rate exactly. */

@@ -53,6 +53,20 @@ static void a_long_present_is_explained_by_the_gpu_or_the_display(void **state)
     expect_bound("not-gpu", "compositor");
 }
 
+static void without_gpu_times_only_an_exact_refresh_rate_is_vsync(void **state)
+{
+    (void)state;
+    for (int exact = 0; exact < 2; exact++) {
+        scene_begin();
+        for (int frame = 0; frame < 300; frame++) {
+            double ms = (exact ? 10 : 10.15) + 0.1 * sin(frame * 2.0);
+            scene_run(MAIN, 0, 3, "main/update");
+            scene_present(ms, ms - 3);
+        }
+        expect_bound(exact ? "capped" : "unknown", exact ? "100 fps" : "only GPU times");
+    }
+}
+
 static void stutters_and_a_slow_stretch_do_not_hide_vsync(void **state)
 {
     (void)state;
@@ -220,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waiting_for_a_worker_is_cpu_bound_in_the_workers_function),
         cmocka_unit_test(a_long_present_is_explained_by_the_gpu_or_the_display),
+        cmocka_unit_test(without_gpu_times_only_an_exact_refresh_rate_is_vsync),
         cmocka_unit_test(stutters_and_a_slow_stretch_do_not_hide_vsync),
         cmocka_unit_test(a_long_sleep_is_a_limiter_and_a_short_one_is_not),
         cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
