@@ -151,16 +151,16 @@ static bool find_limiter(const struct signs *signs, struct fw_bound *bound)
 }
 
 /* Refresh rates are many, and any load is near one. So the rate must be exact unless the GPU is
- * seen to have room. A software GPU only seems to: it also copies its image inside present. */
+ * seen to have room. A software GPU only seems to: it also copies its image inside present, so
+ * it takes two signs out of three. */
 static bool keeps_refresh_rate(const struct signs *signs, double spare)
 {
     bool exact = fw_usual_rate(signs->fps, FW_RATE_REFRESH, 0.004) > 0;
-    double off_commonest = fabs(signs->fps / 60 - 1);
     if (!signs->software)
         return isnan(signs->gpu) ? exact : is_refresh_rate(signs->fps);
-    if (spare < 0.4)
-        return signs->rate.steady && off_commonest < 0.01;
-    return off_commonest < 0.02 || (signs->rate.steady && exact);
+    bool clocked = exact && (signs->rate.steady || signs->path.even_share >= dominant);
+    bool commonest = fabs(signs->fps / 60 - 1) < 0.02, long_wait = spare >= 0.4;
+    return clocked + commonest + long_wait >= 2;
 }
 
 static bool find_vsync(const struct signs *signs, struct fw_bound *bound)
