@@ -8,7 +8,13 @@ static const char wrappers[] =
     "Notify observers*|Dispatch Event: *|*RunTask|Looper.dispatchMessage";
 static const char idlers[] = "Thread waiting...";
 static const char profilers[] = "*ScopedGzJsonFile*";
-static const char presents[] = "Present|Present Frame|PresentFrame|*SwapBuffers|*SwapBuffers(*";
+static const char presents[] = "Present|present|Present Frame|PresentFrame|*::Present|*::Present(*|"
+                               "*SwapBuffers|*SwapBuffers(*|*swapBuffers|*swap_buffers|*SwapWindow";
+/* Waits that do not say so, and the limiters of Unity and Unreal. */
+static const char waits[] = "Idle|idle|FFrameEndSync*|JobHandle.Complete";
+static const char limiters[] = "WaitForTargetFPS|*UpdateTimeAndHandleMaxTickRate*";
+static const char fence_waits[] = "WaitForFence|WaitForFences|*::WaitForFence|*::WaitForFence(*|"
+                                  "wait_for_fence|wait_for_fences";
 
 static bool is_upper(char c)
 {
@@ -86,13 +92,16 @@ static unsigned meanings_in(const char *name)
 static enum fw_call_kind kind_by_words(const char *name)
 {
     unsigned meanings = meanings_in(name);
+    if (fw_zone_matches(limiters, name))
+        return FW_CALL_SLEEP;
     if ((meanings & word_wait) && (meanings & word_display))
         return FW_CALL_ACQUIRE;
-    if ((meanings & word_wait) && ((meanings & word_gpu) || strstr(name, "waitIdle")))
+    if ((meanings & word_wait) &&
+        ((meanings & word_gpu) || strstr(name, "waitIdle") || fw_zone_matches(fence_waits, name)))
         return FW_CALL_GPU_WAIT;
     if (meanings & word_lock)
         return FW_CALL_LOCK;
-    if (meanings & word_wait)
+    if ((meanings & word_wait) || fw_zone_matches(waits, name))
         return FW_CALL_WAIT;
     if (meanings & word_sleep)
         return FW_CALL_SLEEP;
@@ -122,6 +131,22 @@ enum fw_loop_zone fw_loop_zone_of(const char *name)
     if (strcmp(name, "App Update") == 0)
         return FW_LOOP_APP_UPDATE;
     return fw_zone_matches("ProfilerStep#*", name) ? FW_LOOP_PROFILER_STEP : FW_LOOP_NONE;
+}
+
+bool fw_is_frame_name(const char *name)
+{
+    static const char names[] = "frame|framen|cpuframe|gameframe|runframe|doframe|mainloop|"
+                                "gameloop|runloop|frameloop|playerloop";
+    char letters[16];
+    size_t length = 0;
+    for (const char *at = name; *at && *at != '('; at++) {
+        if (at[0] == ':' && at[1] == ':')
+            length = 0;
+        else if (is_letter(*at) && length + 1 < sizeof letters)
+            letters[length++] = (char)(*at | 0x20);
+    }
+    letters[length] = '\0';
+    return fw_zone_matches(names, letters) || strcmp(name, "FEngineLoop::Tick") == 0;
 }
 
 bool fw_is_tensor_operator(const char *name)

@@ -29,6 +29,9 @@ enum fw_loop_zone {
 
 enum fw_loop_zone fw_loop_zone_of(const char *name);
 
+/* Named as programs name the zone around a frame: "Frame", "frame #N", "Game::main_loop()". */
+bool fw_is_frame_name(const char *name);
+
 /* One of the many operators that PyTorch runs in each step. */
 bool fw_is_tensor_operator(const char *name);
 

@@ -17,6 +17,7 @@ enum {
 enum rule {
     BY_PID,
     BY_NAME,
+    BY_SURFACE,
     BY_PATTERN,
     ANY_PROGRAM,
     ANY,
@@ -39,6 +40,8 @@ static bool matches(const struct choice *choice, const struct fw_process_candida
         return choice->pid && candidate->pid == choice->pid;
     case BY_NAME:
         return name && strcmp(name, choice->wanted) == 0;
+    case BY_SURFACE:
+        return candidate->surface && fw_bytes_is(fw_bytes_of(candidate->surface), choice->wanted);
     case BY_PATTERN:
         return name && fw_pattern_matches(choice->pattern, name);
     case ANY_PROGRAM:
@@ -105,7 +108,8 @@ static bool find(struct choice *choice, const char *path, const struct fw_proces
         return true;
     }
     fw_parse_i64(choice->wanted, strlen(choice->wanted), &choice->pid);
-    if ((*found = best(choice, BY_PID)) || (*found = best(choice, BY_NAME)))
+    if ((*found = best(choice, BY_PID)) || (*found = best(choice, BY_NAME)) ||
+        (*found = best(choice, BY_SURFACE)))
         return true;
     choice->pattern = fw_pattern_compile(choice->wanted, "--process", true, err);
     if (!choice->pattern)

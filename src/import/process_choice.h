@@ -13,8 +13,8 @@ struct fw_process_candidate {
     uint64_t events; /* Decides between equally many frames, as when there are none. */
 };
 
-/* `wanted` is a PID, else an exact name, else a pattern; NULL stands for any but a desktop
- * compositor. Of those that match, the one with most frames wins, and the first on a tie.
+/* `wanted` is a PID, else an exact name, a swap chain or a pattern; NULL stands for any but a
+ * desktop compositor. Of those that match, the one with most frames wins, and the first on a tie.
  *
  * Sets *chosen and the capture's process and pid, and names the other candidates in a warning.
  * Fails, listing them all, if none matches. */

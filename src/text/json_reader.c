@@ -204,6 +204,20 @@ static size_t find_closing_quote(const struct fw_json_reader *r, size_t open, bo
     return 0;
 }
 
+/* Threads that write to one list without a lock leave no comma between its objects, or two. */
+static bool read_object_after_commas(struct fw_json_reader *r)
+{
+    size_t at = skip_spaces(r, r->token_end);
+    while (byte_at(r, at) == ',')
+        at = skip_spaces(r, at + 1);
+    if (byte_at(r, at) != '{' || r->depth == FW_MAX_NESTING)
+        return false;
+    r->token_end = at + 1;
+    bool ok = fw_json_deliver(r, FW_JSON_TOKEN_BEGIN_OBJECT, "", 0);
+    r->open[r->depth++] = '{';
+    return ok;
+}
+
 /* Reads the token that yajl refused, if it is a known near-miss. */
 static bool read_near_miss(struct fw_json_reader *r)
 {
@@ -212,6 +226,10 @@ static bool read_near_miss(struct fw_json_reader *r)
     bool after_key = r->last == FW_JSON_TOKEN_KEY;
     bool first = fw_json_just_opened(r);
     bool in_array = r->open[r->depth - 1] == '[';
+    if (in_array && (first || r->last == FW_JSON_TOKEN_END_OBJECT) && read_object_after_commas(r))
+        return true;
+    if (r->failed)
+        return false;
     size_t at = skip_spaces(r, r->token_end);
     if (!first) {
         if (byte_at(r, at) != (after_key ? ':' : ','))

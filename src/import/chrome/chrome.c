@@ -5,6 +5,7 @@
 #include "calls/zones.h"
 #include "import/chrome/event.h"
 #include "import/chrome/exported.h"
+#include "import/chrome/gpu_tracks.h"
 #include "import/chrome/pairs.h"
 
 enum fault {
@@ -52,9 +53,11 @@ static bool probe_chrome(struct fw_bytes head)
     for (size_t i = 0; i < FW_COUNT_OF(keys); i++)
         if (strstr(head.data, keys[i]))
             return true;
-    /* The first event's name can fill the head. */
-    return head.data[0] == '[' && head.length >= FW_INPUT_HEAD_BYTES / 2 &&
-           fw_bytes_find((struct fw_bytes){head.data, 32}, "\"name\"");
+    /* The first event's name can fill the head, and so can the metadata that DevTools puts first.
+     */
+    return head.length >= FW_INPUT_HEAD_BYTES / 2 &&
+           fw_bytes_find((struct fw_bytes){head.data, 32},
+                         head.data[0] == '[' ? "\"name\"" : "\"metadata\"");
 }
 
 static uint64_t key_of(struct fw_chrome_id id)
@@ -287,6 +290,7 @@ static bool finish(struct reader *r, struct fw_error *err)
     if (!timeline->spans.count && !timeline->gpu_spans.count)
         return fail_without_events(r, err);
     fw_chrome_pair_gpu_work(&r->trace, r->calls.items, r->calls.count, r->correlations.items);
+    fw_chrome_take_gpu_tracks(&r->trace);
     r->trace.rounded_starts = r->rounded > r->timed / 2;
     r->trace.capture->origin_ns = r->first_ns;
     return fw_trace_finish(&r->trace, err);

@@ -224,6 +224,11 @@ static bool read_row(void *context, struct fw_table *table, struct fw_error *err
         !read_number(table, columns->sync_interval, &row.sync_interval, err) ||
         !read_flag(table, columns->dropped, &row.dropped, err))
         return false;
+    /* The console program's messages, such as "Stopped recording.", may be among its rows. */
+    if (table->row.count == 1 && row.frame_ns == FW_MISSING_NS && reader->streams.count) {
+        fw_log_add(&reader->streams.items[reader->recent].log, &row);
+        return true;
+    }
     struct stream *stream = find_stream(reader, table);
     if (reader->streams.count > FW_MAX_SWAP_CHAINS)
         return fw_fail_at(err, fw_input_path(table->in), table->row.line,

@@ -34,10 +34,19 @@ struct fw_sensor *fw_sensor_of(fw_sensors *sensors, enum fw_counter_kind kind, u
     return &sensors->items[sensors->count - 1];
 }
 
+/* A sensor that fails can read as all ones: a load of 655%, or 511 degrees. */
+static bool is_possible(enum fw_counter_kind kind, double value)
+{
+    bool bounded = kind == FW_COUNTER_GPU_LOAD_PCT || kind == FW_COUNTER_GPU_TEMP_C ||
+                   kind == FW_COUNTER_CPU_TEMP_C;
+    return fabs(value) < (bounded ? 150 : 1e30);
+}
+
 void fw_sensor_note(struct fw_sensor *sensor, size_t frame_index, double value)
 {
     size_t count = sensor->points.count;
-    if (fabs(value) < 1e30 && (!count || sensor->points.items[count - 1].value != value))
+    if (is_possible(sensor->kind, value) &&
+        (!count || sensor->points.items[count - 1].value != value))
         FW_PUSH(sensor->points, (struct fw_counter_point){(int64_t)frame_index, value});
 }
 

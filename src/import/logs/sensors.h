@@ -26,7 +26,7 @@ typedef FW_ARRAY(struct fw_sensor) fw_sensors;
 
 /* Finds or adds it. NULL once there are more than any machine has. */
 struct fw_sensor *fw_sensor_of(fw_sensors *sensors, enum fw_counter_kind kind, uint64_t gpu);
-/* Indexes must not fall. NaN is passed over. */
+/* Indexes must not fall. NaN and impossible values are passed over. */
 void fw_sensor_note(struct fw_sensor *sensor, size_t frame_index, double value);
 
 /* Points the sensors at the columns of the table's header. The first name of a kind wins. */

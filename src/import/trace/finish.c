@@ -120,7 +120,7 @@ static void find_frames(struct fw_trace *trace, const struct fw_zone_survey *sur
         FW_EACH (span, capture->timeline.spans)
             span->flags &= (uint16_t)~FW_SPAN_ENDS_FRAME;
     if (own->zone)
-        fw_frames_from_zone(trace, survey, own->zone);
+        fw_frames_from_zone(trace, survey, fw_likeliest_frame_zone(trace, survey, own->zone));
     else
         fw_capture_add_missing(
             capture,

@@ -78,15 +78,19 @@ static void find_plain_names(struct fw_trace *trace)
     trace->capture->plain_name_count = count;
 }
 
-/* Unasked, only the program's own zones are considered; by name, any call or mark is. */
+/* Unasked, only the program's own zones and marks are considered; by name, any call is too. */
 static bool can_mark_frames(const struct fw_span *span, bool named)
 {
     if (!span->name || (span->flags & FW_SPAN_UNFINISHED))
         return false;
-    return named || (span->end_ns > span->start_ns &&
-                     (span->kind == FW_CALL_ZONE || span->kind == FW_CALL_PRESENT) &&
+    return named || ((span->kind == FW_CALL_ZONE || span->kind == FW_CALL_PRESENT) &&
                      !(span->flags &
                        (FW_SPAN_WRAPPER | FW_SPAN_IDLE | FW_SPAN_PROFILER | FW_SPAN_ENDS_FRAME)));
+}
+
+static bool counts_as_mark(const struct fw_trace *trace, const struct fw_span *span)
+{
+    return span->end_ns == span->start_ns && !trace->options->frame_zone;
 }
 
 static int rank_as_named(const char *name, const char *wanted, const char *plain_wanted)
@@ -118,6 +122,8 @@ static void note_start(struct fw_zone_tally *tally, int64_t start_ns)
 
 static int rank_unasked(const struct fw_zone_tally *tally, const char *name)
 {
+    if (tally->marks)
+        return tally->count >= min_repeats && fw_is_frame_name(name) ? FW_RANK_REPEATS : 0;
     enum fw_loop_zone loop = tally->count > 1 ? fw_loop_zone_of(name) : FW_LOOP_NONE;
     if (loop != FW_LOOP_NONE)
         return FW_RANK_REPEATS + (int)loop;
@@ -161,10 +167,12 @@ void fw_survey_zones(struct fw_trace *trace, struct fw_zone_survey *survey)
         if (!can_mark_frames(span, trace->options->frame_zone))
             continue;
         fw_str name = fw_capture_plain_name(trace->capture, span->name);
-        int64_t *number = fw_map_slot(&numbers, fw_pair_key(span->thread, name));
+        bool marks = counts_as_mark(trace, span);
+        int64_t *number = fw_map_slot(&numbers, fw_pair_key(2 * span->thread + marks, name));
         if (!*number) {
             FW_PUSH(survey->tallies, (struct fw_zone_tally){.name = name,
                                                             .thread = span->thread,
+                                                            .marks = marks,
                                                             .first_start_ns = span->start_ns,
                                                             .last_start_ns = span->start_ns,
                                                             .last_end_ns = span->start_ns});
@@ -241,11 +249,14 @@ void fw_frames_from_zone(struct fw_trace *trace, const struct fw_zone_survey *su
     FW_ARRAY(struct instance) instances = {0};
     FW_EACH (span, capture->timeline.spans)
         if (fw_capture_plain_name(capture, span->name) == zone->name &&
-            can_mark_frames(span, trace->options->frame_zone))
+            can_mark_frames(span, trace->options->frame_zone) &&
+            counts_as_mark(trace, span) == zone->marks)
             FW_PUSH(instances, (struct instance){span->start_ns, span->end_ns, span->thread});
 
     int64_t overlap_ns = allowed_overlap_ns(trace, survey);
-    bool any_thread = zone->rank > FW_RANK_REPEATS &&
+    bool is_loop =
+        zone->rank > FW_RANK_REPEATS || fw_is_frame_name(fw_capture_text(capture, zone->name));
+    bool any_thread = is_loop && !zone->marks &&
                       moves_between_threads(instances.items, instances.count, overlap_ns);
     const struct instance *open = NULL;
     int64_t number = 1;

@@ -8,7 +8,8 @@
 struct fw_zone_tally {
     fw_str name; /* Without its counter, if it carries one. */
     uint32_t thread;
-    int rank; /* As the zone that marks frames: 0 unfit, higher better. */
+    bool marks; /* They have no length. */
+    int rank;   /* As the zone that marks frames: 0 unfit, higher better. */
     uint64_t count, overlaps;
     uint64_t jumps; /* Intervals between starts that are nothing like the one before. */
     int64_t total_ns, first_start_ns, last_start_ns, last_end_ns, last_interval_ns;
@@ -29,6 +30,11 @@ void fw_survey_zones(struct fw_trace *trace, struct fw_zone_survey *survey);
 void fw_frames_from_zone(struct fw_trace *trace, const struct fw_zone_survey *survey,
                          const struct fw_zone_tally *zone);
 void fw_zone_survey_release(struct fw_zone_survey *survey);
+
+/* zone_choice.c: `best` is its process's first tally, and is kept unless another is likelier. */
+const struct fw_zone_tally *fw_likeliest_frame_zone(const struct fw_trace *trace,
+                                                    const struct fw_zone_survey *survey,
+                                                    const struct fw_zone_tally *best);
 
 /* presents.c: uses the spans flagged FW_SPAN_ENDS_FRAME, and leaves the flag on those it chose. */
 void fw_frames_from_presents(struct fw_capture *capture);
