@@ -41,9 +41,8 @@ export class BusyChart {
   pointAt(x) {
     const { frames, axis } = this;
     const [first, end] = frames.between(axis.time(x), axis.time(x + pixelsPerPoint));
-    const [cpu, gpu] = [frames.cpu, frames.gpu].map((series) =>
-      frames.meanBusy(series, first, end),
-    );
+    const cpu = frames.meanBusy(frames.cpu, first, end);
+    const gpu = frames.meanBusy(frames.gpu, first, end);
     return { x, first, end, cpu, gpu, ms: frames.ms.over(first, end).mean };
   }
 
@@ -63,8 +62,8 @@ export class BusyChart {
       Math.min(1.1 * heights[heights.length - 1], 3 * heights[heights.length >> 1]) || 1,
     );
     axis.paintTicks(y(0) + 10);
-    for (const { x, ms } of points)
-      surface.box('frame-wash', x, y(ms), pixelsPerPoint, y(0) - y(ms));
+    const tops = points.flatMap(({ x, ms }) => [x, y(ms)]);
+    surface.columns('frame-wash', tops, pixelsPerPoint, y(0));
     context.lineWidth = 1.5;
     context.lineJoin = 'round';
     for (const name of /** @type {const} */ (['gpu', 'cpu'])) {

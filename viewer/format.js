@@ -5,10 +5,15 @@ function ifKnown(value, format) {
   return typeof value === 'number' && Number.isFinite(value) ? format(value) : '–';
 }
 
+/** By their most decimals. Making one takes far longer than using it. */
+const countFormats = [0, 1, 2, 3].map(
+  (maximumFractionDigits) => new Intl.NumberFormat('en-US', { maximumFractionDigits }),
+);
+
 /** @param {number | null} count */
 export function formatCount(count) {
   return ifKnown(count, (known) =>
-    known.toLocaleString('en-US', { maximumFractionDigits: known < 0.1 ? 3 : known < 100 ? 1 : 0 }),
+    countFormats[known < 0.1 ? 3 : known < 100 ? 1 : 0].format(known),
   );
 }
 

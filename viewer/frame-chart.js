@@ -155,23 +155,20 @@ export class FrameChart {
   /** A column of pixels shows its longest frame, so that no stutter is averaged away. @param {(ms: number) => number} y */
   paintColumns(y) {
     const { axis, capture, surface } = this;
+    const { frames, stats } = capture;
+    /** @type {Record<string, number[]>[]} By colour, each column's x and top: faint, then solid. */
+    const [faint, solid] = [0, 1].map(() => ({ frame: [], slow: [], stutter: [] }));
     for (let x = axis.left; x < axis.left + axis.width; x++) {
-      const [first, end] = capture.frames.between(axis.time(x), axis.time(x + 1));
-      const { mean, peak } = capture.frames.ms.over(first, end);
+      const [first, end] = frames.between(axis.time(x), axis.time(x + 1));
+      const { mean, largest, peak } = frames.ms.over(first, end);
       if (peak < 0) continue;
-      const top = y(capture.frames.ms.values[peak]);
       const crowded = end - first > 8;
-      surface.context.globalAlpha = crowded ? 0.6 : 1;
-      surface.box(frameColour(capture, peak), x, top, 1, y(0) - top);
-      surface.context.globalAlpha = 1;
-      if (crowded)
-        surface.box(
-          mean > capture.stats.target_ms ? 'slow' : 'frame',
-          x,
-          y(mean),
-          1,
-          y(0) - y(mean),
-        );
+      (crowded ? faint : solid)[frameColour(capture, peak)].push(x, y(largest));
+      if (crowded) solid[mean > stats.target_ms ? 'slow' : 'frame'].push(x, y(mean));
+    }
+    for (const layer of [faint, solid]) {
+      surface.context.globalAlpha = layer === faint ? 0.6 : 1;
+      for (const [name, tops] of Object.entries(layer)) surface.columns(name, tops, 1, y(0));
     }
   }
 

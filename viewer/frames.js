@@ -1,15 +1,16 @@
 // Every frame of the capture. A frame is named by its index; only users see its number.
+import { clamp } from './format.js';
 import { Series } from './series.js';
 import { firstIndex } from './tables.js';
 
 const frameFlags = { slow: 1, stutter: 2, inStretch: 4 };
+const framesInSlot = 16;
 
-/** @param {Float64Array | undefined} microseconds Negative where unknown. */
-function seriesOfMs(microseconds) {
-  const values = new Float32Array(microseconds?.length ?? 0);
-  microseconds?.forEach((us, i) => {
-    values[i] = us < 0 ? NaN : us / 1000;
-  });
+/** @param {ArrayLike<number>} microseconds Negative where unknown. */
+function seriesOfMs(microseconds = []) {
+  const values = new Float32Array(microseconds.length);
+  for (let i = 0; i < values.length; i++)
+    values[i] = microseconds[i] < 0 ? NaN : microseconds[i] / 1000;
   return new Series(values);
 }
 
@@ -38,6 +39,18 @@ export class Frames {
       if (opensStretch) this.stretches.push(this.interval(i));
       if (this.inStretch(i)) this.stretches[this.stretches.length - 1].end = endUs / 1000;
     }
+    /** The run is cut into equal slots of time. For each, the last frame that starts before it. */
+    this.slots = new Int32Array(Math.floor(this.count / framesInSlot) + 2);
+    this.slotMs = (this.starts[this.count - 1] - this.starts[0]) / (this.slots.length - 1) || 1;
+    for (let slot = 1, i = 0; slot < this.slots.length; slot++) {
+      while (i + 1 < this.count && this.slotOf(this.starts[i + 1]) < slot) i++;
+      this.slots[slot] = i;
+    }
+  }
+
+  /** @param {number} time */
+  slotOf(time) {
+    return clamp((time - this.starts[0]) / this.slotMs, 0, this.slots.length - 2) | 0;
   }
 
   /** @param {number} index */
@@ -62,7 +75,16 @@ export class Frames {
 
   /** The last frame that starts by that time, or the first. @param {number} time */
   at(time) {
-    return Math.max(0, firstIndex(this.count, (i) => this.starts[i] > time) - 1);
+    // Charts ask for every pixel's, so the search covers only one slot's few frames.
+    const { starts, slots } = this;
+    const slot = this.slotOf(time);
+    let low = slots[slot];
+    for (let high = slots[slot + 1] + 1; high - low > 1; ) {
+      const middle = (low + high) >>> 1;
+      if (starts[middle] > time) high = middle;
+      else low = middle;
+    }
+    return low;
   }
 
   /** @param {number} number @returns {number} -1 if there is none. */
@@ -75,7 +97,8 @@ export class Frames {
   between(from, to) {
     const first = this.at(from);
     const ended = this.interval(first).end < from;
-    return [first + Number(ended), firstIndex(this.count, (i) => this.starts[i] >= to)];
+    const last = this.at(to);
+    return [first + Number(ended), last + Number(this.starts[last] < to)];
   }
 
   /** @param {Series} series `cpu` or `gpu`. @param {number} first @param {number} end */

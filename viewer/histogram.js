@@ -21,10 +21,11 @@ export class Histogram {
       count: 0,
       longest: -1,
     }));
-    frames.ms.values.forEach((ms, index) => {
-      const bin = this.bins[Math.min(Math.floor(ms / this.binMs), this.bins.length - 1)];
-      if (!bin.count++ || ms > frames.ms.values[bin.longest]) bin.longest = index;
-    });
+    const { values } = frames.ms;
+    for (let index = 0; index < values.length; index++) {
+      const bin = this.bins[Math.min(Math.floor(values[index] / this.binMs), this.bins.length - 1)];
+      if (!bin.count++ || values[index] > values[bin.longest]) bin.longest = index;
+    }
     this.surface = new Surface('histogram', () => this.paint());
     const { canvas } = this.surface;
     canvas.addEventListener('click', (event) => open(this.bins[this.binAt(event.offsetX)].longest));

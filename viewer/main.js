@@ -75,9 +75,9 @@ async function showReport() {
   };
   byId('report').hidden = false;
   byId('frame-times').hidden = byId('charts').hidden = !frames.count;
-  byId('busy').hidden = !frames.cpu.known && !frames.gpu.known;
-  byId('cpu-key').hidden = !frames.cpu.known;
-  byId('gpu-key').hidden = !frames.gpu.known;
+  byId('busy').hidden = !frames.cpu.anyKnown && !frames.gpu.anyKnown;
+  byId('cpu-key').hidden = !frames.cpu.anyKnown;
+  byId('gpu-key').hidden = !frames.gpu.anyKnown;
   byId('detail').hidden = byId('search-controls').hidden = !summary.block_count;
   byId('frame').hidden = !frames.count && !summary.block_count;
 

@@ -83,6 +83,16 @@ export class Surface {
     this.context.fillRect(x, y, width, height);
   }
 
+  /**
+   * Many boxes on one floor. Setting the colour once is most of the saving.
+   * @param {string} name @param {number[]} tops An x and a y for each. @param {number} width @param {number} floor
+   */
+  columns(name, tops, width, floor) {
+    this.context.fillStyle = colour(name);
+    for (let i = 0; i < tops.length; i += 2)
+      this.context.fillRect(tops[i], tops[i + 1], width, floor - tops[i + 1]);
+  }
+
   /** @param {string} name @param {number} x @param {number} y @param {number} width @param {number} height */
   outline(name, x, y, width, height) {
     this.context.strokeStyle = colour(name);

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { Frames } from '../../viewer/frames.js';
 import { launch, watchedPage } from './browser.js';
 
 const tests = fileURLToPath(new URL('..', import.meta.url));
@@ -294,4 +295,28 @@ describe('the report', () => {
     await holdsName('#passes');
     await ranNothing();
   });
+});
+
+it('the summaries behind the charts agree with a walk over every frame', () => {
+  let seed = 1;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  for (const rows of [0, 1, 8, 65, 700, 5000]) {
+    const column = (value) => Float64Array.from({ length: rows }, value);
+    const us = column(() => 1000 * (below(50) ? below(20) : 3000));
+    const cpu = column(() => (below(3) ? 1000 * below(20) : -1));
+    const times = { us, gap_us: column(() => (below(99) ? 0 : 9e6)), skipped: column(() => 0) };
+    const frames = new Frames({ rows, columns: times }, { rows, columns: { cpu_us: cpu } }, 1);
+    for (let trial = 0; trial < 200; trial++) {
+      const time = (frames.starts[below(rows + 1)] ?? 1e9) + below(3) - 1;
+      const started = frames.starts.filter((start) => start <= time).length;
+      assert.equal(frames.at(time), Math.max(0, started - 1));
+
+      const [first, end] = [below(rows + 1), below(rows + 1)].sort((a, b) => a - b);
+      const known = [...frames.cpu.values.slice(first, end)].filter((ms) => ms >= 0);
+      const { mean, peak } = frames.cpu.over(first, end);
+      assert.equal(mean, known.reduce((sum, ms) => sum + ms, 0) / known.length);
+      assert.equal(frames.cpu.values[peak] ?? -Infinity, Math.max(...known));
+      assert.ok(peak < 0 || (first <= peak && peak < end));
+    }
+  }
 });
