@@ -20,8 +20,9 @@ from harness import BUILD, FRAMEWHY, Targets, ensure_display, measure
 PROGRAM = BUILD / "tests" / "programs" / "slowed_gl"
 ROUNDS = int(os.environ.get("ROUNDS", 16))
 TRIALS = int(os.environ.get("TRIALS", 100))
-FRAMES = 200
-PERCENTS = (0, 4, 6, 10, 20, 30)
+# A virtual machine's speed wanders over seconds, so shorter runs would mostly measure that.
+FRAMES = int(os.environ.get("FRAMES", 1200))
+PERCENTS = (0, 6, 10, 15, 20)
 MEASURES = ("frame_time", "tail", "stutter_rate")
 
 

@@ -21,6 +21,7 @@ struct scene {
     double burst_chance; /* In each frame, of starting `burst` stutters, five frames apart. */
     int burst;
     double queued_share;
+    bool is_software;
 };
 
 /* Runs differ as real repeats were seen to: by 2% from each other. */
@@ -56,7 +57,8 @@ static struct fw_run simulate(const struct scene *scene)
     }
     struct fw_pacing pacing = fw_find_pacing(&capture);
     struct fw_run run = {.stats = fw_frame_stats(&capture.frames, INFINITY),
-                         .queued_share = scene->queued_share};
+                         .queued_share = scene->queued_share,
+                         .facts[FW_FACT_SOFTWARE_GPU] = scene->is_software ? "yes" : NULL};
     fw_estimate_measures(&capture, &pacing, &run);
     fw_pacing_release(&pacing);
     fw_frames_release(&capture.frames);
@@ -151,6 +153,22 @@ static void time_spent_waiting_for_a_core_widens_only_the_interval_of_single_run
                        try_often(usual, 2, scaled(usual, 1.1), 2).worse[FW_MEASURE_MEAN], 0);
 }
 
+static void on_a_software_gpu_only_runs_that_wander_are_trusted_less(void **state)
+{
+    (void)state;
+    struct scene drifting = usual;
+    drifting.memory = 0.997; /* So slow that the runs' means differ too. */
+    drifting.between_runs = 0.025;
+    assert_true(try_often(drifting, 1, drifting, 1).covered[FW_MEASURE_MEAN] < 0.7);
+    drifting.is_software = true;
+    assert_true(try_often(drifting, 1, drifting, 1).covered[FW_MEASURE_MEAN] >= 0.925);
+
+    struct scene steady = usual;
+    steady.memory = 0.5;
+    steady.is_software = true;
+    assert_true(try_often(steady, 1, scaled(steady, 1.1), 1).worse[FW_MEASURE_MEAN] >= 0.95);
+}
+
 static void two_runs_are_enough_for_an_honest_interval(void **state)
 {
     (void)state;
@@ -200,6 +218,7 @@ int main(void)
         cmocka_unit_test(five_runs_a_side_catch_six_percent),
         cmocka_unit_test(repeats_cover_on_a_machine_far_noisier_than_one_run_assumes),
         cmocka_unit_test(time_spent_waiting_for_a_core_widens_only_the_interval_of_single_runs),
+        cmocka_unit_test(on_a_software_gpu_only_runs_that_wander_are_trusted_less),
         cmocka_unit_test(two_runs_are_enough_for_an_honest_interval),
         cmocka_unit_test(a_course_that_every_run_shares_is_not_noise),
         cmocka_unit_test(stutters_in_bursts_are_not_counted_as_independent),

@@ -16,6 +16,8 @@ static const double narrowest_width = 0.005;
 static const double shared_course_noise = 0.5;
 /* More than this is mostly the program's own threads competing, which repeats from run to run. */
 static const double most_contention = 0.08;
+/* Drift is slow, so a run shows only part of it. More than the most is the scene's own change. */
+static const double drift_by_wander = 1.5, most_drift = 0.05;
 /* With fewer frames, having no stutters on either side says little. */
 static const double fewest_smooth_frames = 100;
 
@@ -82,12 +84,15 @@ static double assumed_variance(const fw_runs *sides, double between_runs)
            (1 / (double)sides[0].count + 1 / (double)sides[1].count);
 }
 
-double fw_contention_noise(const fw_runs *sides, const struct fw_run *run)
+struct fw_machine_noise fw_machine_noise(const fw_runs *sides, const struct fw_run *run)
 {
     bool has_repeats = sides[FW_BEFORE].count + sides[FW_AFTER].count > 3;
-    return has_repeats || run->bound.kind == FW_BOUND_CAPPED
-               ? 0
-               : fmin(run->queued_share, most_contention);
+    if (has_repeats || run->bound.kind == FW_BOUND_CAPPED)
+        return (struct fw_machine_noise){0, 0};
+    /* The assumed spread is a gaming PC's. A software GPU mostly means a shared virtual machine. */
+    double drift = run->facts[FW_FACT_SOFTWARE_GPU] ? drift_by_wander * run->wander : 0;
+    return (struct fw_machine_noise){fmin(run->queued_share, most_contention),
+                                     fmin(drift, most_drift)};
 }
 
 static enum fw_outcome outcome_of(double change, double width, bool is_small)
@@ -126,7 +131,9 @@ static struct fw_interval compare_times(const fw_runs *sides, enum fw_measure me
         FW_EACH (run, sides[side]) {
             fw_spread_add(&logs[side], log(run->measures[measure].value));
             const fw_runs *repeats = &sides[sides[side].count > 1 ? side : 1 - side];
-            double noise = hypot(noise_of(run, repeats, measure), fw_contention_noise(sides, run));
+            struct fw_machine_noise machine = fw_machine_noise(sides, run);
+            double noise =
+                hypot(noise_of(run, repeats, measure), fmax(machine.contention, machine.drift));
             variance += pow(noise / (double)sides[side].count, 2);
         }
     double width = fmax(fmax(2 * sqrt(variance), fw_half_width(logs)), narrowest_width);

@@ -29,9 +29,14 @@ struct fw_interval {
 /* Each side has at least one run. */
 struct fw_interval fw_compare_measure(const fw_runs *sides, enum fw_measure measure);
 
-/* The error, as a share, that competition for the cores adds to this run's times. It is 0 where a
- * side has enough runs to show their real spread. */
-double fw_contention_noise(const fw_runs *sides, const struct fw_run *run);
+/* The errors, as shares, that the machine adds to a run's times. */
+struct fw_machine_noise {
+    double contention; /* Competition for the cores. */
+    double drift;      /* Changes in the cores' speed. */
+};
+
+/* Both are 0 where there are enough runs to show their real spread. */
+struct fw_machine_noise fw_machine_noise(const fw_runs *sides, const struct fw_run *run);
 
 const char *fw_outcome_name(enum fw_outcome outcome); /* As in JSON. */
 

@@ -4,7 +4,8 @@
 #include "base/stats.h"
 
 enum {
-    fewest_tail_frames = 100
+    fewest_tail_frames = 100,
+    fewest_wander_frames = 5 * FW_BATCHES
 };
 
 /* A single frame says nothing of its own noise. */
@@ -49,6 +50,20 @@ static struct fw_estimate estimate_mean(struct series series)
         estimate.noise = sqrt(fw_variance_of_mean(&batches)) / batches.mean *
                          fw_student_t((double)batches.count - 1) / fw_student_t(FW_BATCHES - 1);
     return estimate;
+}
+
+/* Medians, so that a hitch is not taken for a change of speed. Reorders the values. */
+static double wander_of(struct series times)
+{
+    if (times.count < fewest_wander_frames)
+        return 0;
+    struct fw_spread medians = {0};
+    for (size_t batch = 0; batch < FW_BATCHES; batch++) {
+        size_t first = times.count * batch / FW_BATCHES;
+        size_t count = times.count * (batch + 1) / FW_BATCHES - first;
+        fw_spread_add(&medians, fw_select(times.values + first, count, count / 2));
+    }
+    return medians.mean > 0 ? sqrt(fw_variance_of_mean(&medians) * FW_BATCHES) / medians.mean : 0;
 }
 
 static double time_at_share(struct series times, double share)
@@ -123,6 +138,7 @@ void fw_estimate_measures(const struct fw_capture *capture, const struct fw_paci
     struct series series = {fw_realloc(NULL, frames->count, sizeof *series.values), 0};
     fill_times(&series, frames);
     run->measures[FW_MEASURE_MEAN] = estimate_mean(series);
+    run->wander = wander_of(series);
     if (!run->sampled)
         run->measures[FW_MEASURE_TAIL] = estimate_tail(frames, run->stats.p99_ms, &series);
     if (!run->sampled && !capture->coarse_timestamps && frames->count >= FW_BATCHES)

@@ -78,6 +78,9 @@ struct fw_run {
     /* Of the frames' time, how much the presenting thread spent waiting for a core; 0 if unknown.
      */
     double queued_share;
+    /* How far the usual frame time moved within the run: the standard deviation of the batches'
+     * medians, as a share of their mean. 0 in a run too short to tell. */
+    double wander;
     uint64_t fingerprint; /* Of the frame times. */
 
     unsigned kinds; /* A bit for each kind of item that the capture could have shown. */

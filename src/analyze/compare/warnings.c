@@ -10,7 +10,7 @@ enum {
 
 static const double cap_tolerance = 0.015;
 static const double unlike_lengths = 3;
-static const double notable_contention = 0.03;
+static const double notable_machine_noise = 0.03;
 
 static void warn(struct fw_comparison *comparison, const char *tag, const char *message)
 {
@@ -189,19 +189,28 @@ static void warn_of_oscillation(struct fw_comparison *comparison, struct fw_aren
             }
 }
 
-static void warn_of_contention(struct fw_comparison *comparison, struct fw_arena *arena)
+static void warn_of_machine(struct fw_comparison *comparison, struct fw_arena *arena)
 {
     for (size_t side = 0; side < FW_SIDES; side++)
-        FW_EACH (run, comparison->sides[side])
-            if (fw_contention_noise(comparison->sides, run) >= notable_contention) {
-                warn(comparison, "busy-machine",
-                     fw_arena_printf(
-                         arena,
-                         "In %s the presenting thread waited for a core %.0f%% of the "
-                         "time. Single runs vary widely on a busy machine: record several.",
-                         run->path, 100 * run->queued_share));
-                return;
-            }
+        FW_EACH (run, comparison->sides[side]) {
+            struct fw_machine_noise noise = fw_machine_noise(comparison->sides, run);
+            if (fmax(noise.contention, noise.drift) < notable_machine_noise)
+                continue;
+            const char *sign =
+                noise.contention >= notable_machine_noise
+                    ? fw_arena_printf(arena,
+                                      "the presenting thread waited for a core %.0f%% of the time",
+                                      100 * run->queued_share)
+                    : fw_arena_printf(arena,
+                                      "the usual frame time wandered by %.0f%% on a software GPU",
+                                      100 * run->wander);
+            warn(comparison, "busy-machine",
+                 fw_arena_printf(arena,
+                                 "In %s %s. Single runs vary widely on a busy or shared machine: "
+                                 "record several.",
+                                 run->path, sign));
+            return;
+        }
 }
 
 void fw_warn_of_setup(struct fw_comparison *comparison, struct fw_arena *arena)
@@ -217,5 +226,5 @@ void fw_warn_of_setup(struct fw_comparison *comparison, struct fw_arena *arena)
     warn_of_caps(comparison, arena);
     warn_of_lengths(comparison, arena);
     warn_of_oscillation(comparison, arena);
-    warn_of_contention(comparison, arena);
+    warn_of_machine(comparison, arena);
 }
