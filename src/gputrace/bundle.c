@@ -21,7 +21,7 @@ static bool parse_frames(struct fw_gt_bundle *bundle, struct fw_gt_cursor *curso
                           FW_QUOTED(row), label);
     struct fw_bytes name;
     size_t count = fw_gt_count_tabs(sheet->scanner, row.data, row.data + row.length);
-    struct fw_gt_cells cells = fw_gt_cells_new(sheet->scanner, count);
+    struct fw_gt_cells cells = fw_gt_sheet_cells(sheet, count);
     bool ok = fw_gt_cursor_parse(cursor, row, &name, &cells, err);
     bundle->frame_count = count;
     bundle->frame_ms = fw_arena_copy(&bundle->arena, cells.values, count + 1, sizeof(double));
@@ -78,18 +78,52 @@ static bool read_settings(struct fw_gt_bundle *bundle, struct fw_gt_cursor *curs
     return step == FW_STEP_END;
 }
 
-static bool read_table(struct fw_gt_bundle *bundle, const char *name,
+static bool read_table(struct fw_gt_bundle *bundle, const struct fw_gt_sheet *sheet,
                        bool (*read)(struct fw_gt_bundle *, struct fw_gt_cursor *,
                                     struct fw_error *),
                        struct fw_error *err)
 {
-    struct fw_gt_sheet sheet;
-    bool ok = fw_gt_sheet_open(&sheet, bundle->location.tables, name, err) &&
-              (read == read_settings || fw_gt_refuse_separators(&sheet, err));
-    struct fw_gt_cursor cursor = fw_gt_cursor_at_start(&sheet);
-    ok = ok && read(bundle, &cursor, err);
+    struct fw_gt_cursor cursor = fw_gt_cursor_at_start(sheet);
+    bool ok = read(bundle, &cursor, err);
     fw_gt_cursor_release(&cursor);
-    fw_gt_sheet_close(&sheet);
+    return ok;
+}
+
+/* A table that does not show its decimal mark has commas if another does. */
+static void find_decimal_marks(struct fw_gt_bundle *bundle, struct fw_gt_sheet *frames,
+                               struct fw_gt_sheet *metrics)
+{
+    struct fw_gt_sheet *sheets[] = {frames, metrics, &bundle->markers.sheet,
+                                    &bundle->regimes.sheet};
+    bool shown[FW_COUNT_OF(sheets)], has_commas = false;
+    for (size_t i = 0; i < FW_COUNT_OF(sheets); i++) {
+        shown[i] = fw_gt_find_decimal_mark(sheets[i]);
+        has_commas |= sheets[i]->mark == ',';
+    }
+    for (size_t i = 0; i < FW_COUNT_OF(sheets); i++)
+        if (!shown[i] && has_commas)
+            sheets[i]->mark = ',';
+}
+
+static bool read_small_tables(struct fw_gt_bundle *bundle, struct fw_error *err)
+{
+    const char *folder = bundle->location.tables;
+    struct fw_gt_sheet frames = {0}, metrics = {0}, settings = {0};
+    bool ok = fw_gt_sheet_open(&frames, folder, FW_GT_FRAMES, err) &&
+              fw_gt_sheet_open(&metrics, folder, FW_GT_FRAME_METRICS, err) &&
+              fw_gt_sheet_open(&settings, folder, FW_GT_REPRO_INFO, err) &&
+              fw_gt_sheet_open(&bundle->markers.sheet, folder, FW_GT_EVENTS, err);
+    if (ok) {
+        fw_gt_sheet_open(&bundle->regimes.sheet, folder, FW_GT_REGIMES, &bundle->regimes.damage);
+        find_decimal_marks(bundle, &frames, &metrics);
+    }
+    ok = ok && read_table(bundle, &frames, read_frames, err) &&
+         read_table(bundle, &metrics, read_metrics, err) &&
+         read_table(bundle, &settings, read_settings, err) &&
+         fw_gt_markers_read(&bundle->markers, bundle->frame_count, bundle->frames_ms, err);
+    fw_gt_sheet_close(&frames);
+    fw_gt_sheet_close(&metrics);
+    fw_gt_sheet_close(&settings);
     return ok;
 }
 
@@ -120,19 +154,13 @@ static void warn_of_rows(struct fw_gt_bundle *bundle)
 struct fw_gt_bundle *fw_gt_bundle_open(const char *path, struct fw_error *err)
 {
     struct fw_gt_bundle *bundle = fw_alloc(1, sizeof *bundle);
-    if (!fw_gt_locate(path, &bundle->location, err) ||
-        !read_table(bundle, FW_GT_FRAMES, read_frames, err) ||
-        !read_table(bundle, FW_GT_FRAME_METRICS, read_metrics, err) ||
-        !read_table(bundle, FW_GT_REPRO_INFO, read_settings, err) ||
-        !fw_gt_sheet_open(&bundle->markers.sheet, bundle->location.tables, FW_GT_EVENTS, err) ||
-        !fw_gt_refuse_separators(&bundle->markers.sheet, err) ||
-        !fw_gt_markers_read(&bundle->markers, bundle->frame_count, bundle->frames_ms, err)) {
+    if (!fw_gt_locate(path, &bundle->location, err) || !read_small_tables(bundle, err)) {
         fw_gt_bundle_close(bundle);
         return NULL;
     }
     warn_of_rows(bundle);
     size_t frame_metrics = bundle->metrics.list.count;
-    if (!fw_gt_regimes_open(bundle, &bundle->regimes.damage))
+    if (bundle->regimes.damage.status || !fw_gt_regimes_open(bundle, &bundle->regimes.damage))
         fw_gt_warn(bundle, "%s", bundle->regimes.damage.message);
     else if (bundle->metrics.list.count > frame_metrics)
         fw_gt_warn(bundle,

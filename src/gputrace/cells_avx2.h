@@ -1,4 +1,4 @@
-/* cells_avx2.h: parses short numbers four at a time. Only for x86-64 processors with AVX2. */
+/* cells_avx2.h: parses numbers four at a time. Only for x86-64 processors with AVX2. */
 #ifndef FW_GPUTRACE_CELLS_AVX2_H
 #define FW_GPUTRACE_CELLS_AVX2_H
 
@@ -6,6 +6,6 @@
 
 #define FW_GT_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
-fw_gt_short_parser fw_gt_parse_short_avx2;
+fw_gt_run_parser fw_gt_parse_run_avx2;
 
 #endif

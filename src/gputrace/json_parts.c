@@ -9,15 +9,37 @@ static const struct {
     {"l1_throughput", FW_GT_L1TEX},
 };
 
+/* As %.10g does from 0.001 to 1e9, several times as fast: an answer can hold 20,000 numbers. */
+static const char *ten_digits(double value, char *end)
+{
+    int decimals = 1;
+    double scale = 10;
+    for (; value * scale < 1e9; scale *= 10)
+        decimals++;
+    uint64_t digits = (uint64_t)llrint(value * scale);
+    for (; decimals && digits % 10 == 0; digits /= 10)
+        decimals--;
+    *--end = '\0';
+    do {
+        *--end = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--decimals == 0)
+            *--end = '.';
+    } while (digits || decimals >= 0);
+    return end;
+}
+
 void fw_gt_put_number(struct fw_json *json, const char *key, double value)
 {
     char digits[32];
     if (!isfinite(value)) {
         fw_json_null(json, key);
-        return;
+    } else if (value >= 1e-3 && value < 1e9) {
+        fw_json_digits(json, key, ten_digits(value, digits + sizeof digits));
+    } else {
+        snprintf(digits, sizeof digits, "%.10g", value + 0.0);
+        fw_json_digits(json, key, digits);
     }
-    snprintf(digits, sizeof digits, "%.10g", value + 0.0);
-    fw_json_digits(json, key, digits);
 }
 
 void fw_gt_put_ns(struct fw_json *json, const char *key, double ms)

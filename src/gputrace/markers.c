@@ -211,8 +211,8 @@ bool fw_gt_markers_read(struct fw_gt_markers *markers, size_t frame_count, doubl
     struct reader reader = {.markers = markers, .frames_ms = frames_ms};
     reader.cursor = reader.earlier = fw_gt_cursor_at_start(&markers->sheet);
     bool ok = read_header(&reader, frame_count, err);
-    reader.cells = fw_gt_cells_new(markers->sheet.scanner, markers->columns);
-    reader.earlier_cells = fw_gt_cells_new(markers->sheet.scanner, markers->columns);
+    reader.cells = fw_gt_sheet_cells(&markers->sheet, markers->columns);
+    reader.earlier_cells = fw_gt_sheet_cells(&markers->sheet, markers->columns);
     ok = ok && read_rows(&reader, err);
     fw_gt_cells_release(&reader.cells);
     fw_gt_cells_release(&reader.earlier_cells);

@@ -106,7 +106,7 @@ bool fw_gt_metrics_read(struct fw_gt_metrics *metrics, const struct fw_gt_sheet 
     size_t count = frame_count;
     if (!count && step == FW_STEP_ROW)
         count = fw_gt_count_tabs(sheet->scanner, row.data, row.data + row.length);
-    struct fw_gt_cells cells = fw_gt_cells_new(sheet->scanner, count);
+    struct fw_gt_cells cells = fw_gt_sheet_cells(sheet, count);
     double *weights = fw_alloc(count + 1, sizeof *weights);
     if (frame_count)
         memcpy(weights, frame_ms, count * sizeof *weights);

@@ -1,7 +1,6 @@
 #include "gputrace/regimes.h"
 
 #include "base/limits.h"
-#include "gputrace/separators.h"
 #include "gputrace/stream.h"
 
 static const char cut_off[] = "the export is cut off, or still being written";
@@ -97,9 +96,6 @@ static bool check_end(const struct fw_gt_regimes *regimes, struct fw_error *err)
 bool fw_gt_regimes_open(struct fw_gt_bundle *bundle, struct fw_error *err)
 {
     struct fw_gt_regimes *regimes = &bundle->regimes;
-    if (!fw_gt_sheet_open(&regimes->sheet, bundle->location.tables, FW_GT_REGIMES, err) ||
-        !fw_gt_refuse_separators(&regimes->sheet, err))
-        return false;
     if (!regimes->sheet.file)
         return true;
     struct fw_gt_cursor cursor = fw_gt_cursor_at_start(&regimes->sheet);

@@ -5,7 +5,8 @@
 #include "gputrace/bundle.h"
 #include "gputrace/groups.h"
 
-/* Reads the header, which adds to the bundle's metrics, and checks that the file has its end. */
+/* Reads the open sheet's header, which adds to the bundle's metrics, and checks that the file has
+ * its end. */
 bool fw_gt_regimes_open(struct fw_gt_bundle *bundle, struct fw_error *err);
 
 /* What a pass is to read. Start from {.bundle = bundle}. */

@@ -71,7 +71,7 @@ INLINE size_t find_tabs(matcher *match, const char *text, const char *end, size_
         do {
 #pragma GCC unroll 10
             for (int i = 0; i < 10; i++) {
-                *out++ = base + (uint32_t)(tabs ? __builtin_ctzll(tabs) : block);
+                *out++ = base + (uint32_t)__builtin_ctzll(tabs | UINT64_C(1) << 63);
                 tabs &= tabs - 1;
             }
         } while (tabs && out + 10 <= offsets + most + FW_GT_PADDING);
@@ -131,7 +131,7 @@ FW_GT_AVX2 static inline uint64_t avx2_match(const char *text, char byte)
     __m256i high = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(text + 32)), wanted);
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
-DEFINE_SCANNER(avx2, FW_GT_AVX2, fw_gt_parse_short_avx2);
+DEFINE_SCANNER(avx2, FW_GT_AVX2, fw_gt_parse_run_avx2);
 #endif
 
 const struct fw_gt_scanner *fw_gt_scanner_at(size_t index)

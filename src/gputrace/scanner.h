@@ -9,10 +9,10 @@ enum {
     FW_GT_PADDING = 64, /* Bytes that must be readable after any text that is scanned or parsed. */
 };
 
-/* Parses the first of `count` cells, for as long as they are plain numbers of up to eight bytes,
+/* Parses the first of `count` cells, for as long as they have one of the usual forms of %g,
  * and returns how many it took. Cell i lies between the offsets ends[i - 1] and ends[i]. */
-typedef size_t fw_gt_short_parser(const char *text, const uint32_t *ends, size_t count,
-                                  double *values);
+typedef size_t fw_gt_run_parser(const char *text, const uint32_t *ends, size_t count, char mark,
+                                double *values);
 
 struct fw_gt_scanner {
     const char *name;
@@ -24,7 +24,7 @@ struct fw_gt_scanner {
     /* Stores the offsets of the first `most` tabs, and returns how many there were. `offsets` has
      * room for FW_GT_PADDING more. */
     size_t (*find_tabs)(const char *text, const char *end, size_t most, uint32_t *offsets);
-    fw_gt_short_parser *parse_short; /* NULL where that is no quicker than one at a time. */
+    fw_gt_run_parser *parse_run; /* NULL where that is no quicker than one at a time. */
 };
 
 /* Those that this processor can run, fastest first and portable last; NULL past the last. */

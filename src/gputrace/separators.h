@@ -1,11 +1,12 @@
-/* separators.h: the cell parser takes either sign as the decimal mark, so a table that a
- * spreadsheet saved with thousands separators must be refused before it is read. */
+/* separators.h: whether a table that a spreadsheet saved has decimal commas. Only then is "1,234"
+ * read, and "1.234" refused, since the other sign may separate thousands. */
 #ifndef FW_GPUTRACE_SEPARATORS_H
 #define FW_GPUTRACE_SEPARATORS_H
 
 #include "gputrace/sheet.h"
 
-/* Judges a table of numbers by its start, middle and end. Succeeds where the table is absent. */
-bool fw_gt_refuse_separators(const struct fw_gt_sheet *sheet, struct fw_error *err);
+/* Sets the sheet's mark, judged by its start, middle and end. Returns whether they showed which it
+ * is; if not, as where every number is whole or like "1,234", it stays as it was. */
+bool fw_gt_find_decimal_mark(struct fw_gt_sheet *sheet);
 
 #endif

@@ -30,8 +30,8 @@ static bool copy_as_utf8(const char *from, const char *to, struct fw_error *err)
 bool fw_gt_sheet_open(struct fw_gt_sheet *sheet, const char *folder, const char *name,
                       struct fw_error *err)
 {
-    *sheet =
-        (struct fw_gt_sheet){.path = fw_path_join(folder, name), .scanner = fw_gt_scanner_choose()};
+    *sheet = (struct fw_gt_sheet){
+        .path = fw_path_join(folder, name), .scanner = fw_gt_scanner_choose(), .mark = '.'};
     if (!fw_exists(sheet->path))
         return true;
     if (!fw_is_file(sheet->path))
@@ -142,15 +142,16 @@ bool fw_gt_cursor_parse(const struct fw_gt_cursor *cursor, struct fw_bytes row,
 {
     const struct fw_gt_sheet *sheet = cursor->sheet;
     struct fw_bytes text;
-    size_t found = fw_gt_split_row(sheet->scanner, row, cells->count, name, &text);
+    size_t found = fw_gt_split_row(cells, row, name, &text);
     if (found != cells->count)
         return fw_gt_fail_width(sheet, cursor->line, found, cells->count, err);
     const char *end = text.data + text.length;
     if (fw_gt_cells_parse(cells, &text.data, end) == FW_GT_PARSED)
         return true;
     return fw_fail_at(err, sheet->path, cursor->line,
-                      "\"%.*s\" has \"%.*s\" for frame %zu, expected a number",
-                      FW_QUOTED(fw_bytes_trim(*name)), FW_QUOTED(cells->bad), cells->bad_index);
+                      "\"%.*s\" has \"%.*s\" for frame %zu, expected %s",
+                      FW_QUOTED(fw_bytes_trim(*name)), FW_QUOTED(cells->bad), cells->bad_index,
+                      fw_gt_cell_expectation(cells->bad));
 }
 
 bool fw_gt_fail_width(const struct fw_gt_sheet *sheet, uint64_t line, size_t found, size_t expected,

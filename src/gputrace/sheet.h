@@ -12,6 +12,7 @@ struct fw_gt_sheet {
     struct fw_file *file; /* NULL where the export lacks this table. */
     int64_t start, size;  /* `start` is past any byte-order mark. */
     const struct fw_gt_scanner *scanner;
+    char mark;       /* The decimal mark: a point, unless separators.h finds otherwise. */
     char *converted; /* The UTF-8 copy of a table that a spreadsheet saved as UTF-16. */
 };
 
@@ -19,6 +20,11 @@ struct fw_gt_sheet {
 bool fw_gt_sheet_open(struct fw_gt_sheet *sheet, const char *folder, const char *name,
                       struct fw_error *err);
 void fw_gt_sheet_close(struct fw_gt_sheet *sheet);
+
+static inline struct fw_gt_cells fw_gt_sheet_cells(const struct fw_gt_sheet *sheet, size_t count)
+{
+    return fw_gt_cells_new(sheet->scanner, sheet->mark, count);
+}
 
 /* Appends up to `size` bytes from `offset`, with padding after them. */
 bool fw_gt_sheet_read(const struct fw_gt_sheet *sheet, int64_t offset, size_t size,

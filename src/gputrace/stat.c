@@ -1,5 +1,6 @@
 #include "gputrace/stat.h"
 
+#include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -18,6 +19,13 @@ typedef double pair __attribute__((vector_size(16)));
 struct sums {
     pair total, weight, min, max;
 };
+
+static inline pair pair_at(const double *values)
+{
+    pair both;
+    memcpy(&both, values, sizeof both);
+    return both;
+}
 
 static inline void take(struct sums *sums, pair values, pair weights)
 {
@@ -38,9 +46,15 @@ struct fw_gt_stat fw_gt_stat_of(const double *values, const double *weights, siz
     const struct sums none = {.min = {INFINITY, INFINITY}, .max = {-INFINITY, -INFINITY}};
     struct sums sums = none;
     size_t done = 0, unknown = 0;
-    for (; done + 2 <= count; done += 2)
-        take(&sums, (pair){values[done], values[done + 1]},
-             is_count ? (pair){1, 1} : (pair){weights[done], weights[done + 1]});
+    if (is_count) {
+#pragma GCC unroll 4
+        for (; done + 2 <= count; done += 2)
+            take(&sums, pair_at(values + done), (pair){1, 1});
+    } else {
+#pragma GCC unroll 4
+        for (; done + 2 <= count; done += 2)
+            take(&sums, pair_at(values + done), pair_at(weights + done));
+    }
     /* Unknown values are rare, so they are looked for only once one has spoilt the sum. */
     if (isnan(sums.total[0] + sums.total[1])) {
         sums = none;

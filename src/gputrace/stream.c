@@ -138,8 +138,9 @@ static bool parse_row(struct worker *worker, struct fw_bytes cells, uint64_t lin
         if (parse != FW_GT_PARSED)
             return check_width(worker, cells, 0, line) &&
                    fw_fail_at(&worker->err, sheet->path, line,
-                              "%.200s is \"%.*s\" in frame %zu, expected a number", metric->name,
-                              FW_QUOTED(values->bad), values->bad_index);
+                              "%.200s is \"%.*s\" in frame %zu, expected %s", metric->name,
+                              FW_QUOTED(values->bad), values->bad_index,
+                              fw_gt_cell_expectation(values->bad));
         passed = metric->first_cell + values->count;
         worker->row_stats[column] = fw_gt_stat_of(values->values, worker->durations.values,
                                                   values->count, metric->is_count);
@@ -225,8 +226,8 @@ static void work(void *item)
     struct stream *stream = worker->stream;
     const struct fw_gt_markers *markers = stream->markers;
     worker->events = fw_gt_cursor_at_start(&markers->sheet);
-    worker->durations = fw_gt_cells_new(markers->sheet.scanner, markers->columns);
-    worker->values = fw_gt_cells_new(markers->sheet.scanner, markers->columns);
+    worker->durations = fw_gt_sheet_cells(&markers->sheet, markers->columns);
+    worker->values = fw_gt_sheet_cells(&stream->regimes->sheet, markers->columns);
     worker->row_stats = fw_alloc(stream->pass->metrics.count, sizeof *worker->row_stats);
     for (size_t chunk; !atomic_load(&stream->failed) &&
                        (chunk = atomic_fetch_add(&stream->next_chunk, 1)) < stream->chunk_count;)

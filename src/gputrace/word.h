@@ -20,4 +20,10 @@ static inline uint64_t fw_gt_bytes_of(uint8_t byte)
     return UINT64_C(0x0101010101010101) * byte;
 }
 
+/* "0.000000", which starts every small number. */
+static inline uint64_t fw_gt_zero_word(char mark)
+{
+    return fw_gt_bytes_of('0') ^ (uint64_t)(mark ^ '0') << 8;
+}
+
 #endif

@@ -44,14 +44,33 @@ def test_a_file_saved_again_gives_the_clean_result(framewhy, game, tmp_path, sav
 
 @pytest.mark.parametrize("table", [REGIMES, "BASE/GPUTRACE_FRAME.xls"])
 @pytest.mark.parametrize("grouped, decimal", [("4,000", "9.5"), ('"4,000"', "9.5"),
-                                              ("4.000", "9,5")])
+                                              ("4.000", "9,5"), ("4,321", "95"), ("4.500", "95"),
+                                              ("4.321", "1.234.567"), ("4 321", "95")])
 def test_a_thousands_separator_is_not_read_as_a_decimal_mark(framewhy, game, tmp_path, table,
                                                              grouped, decimal):
     path = tmp_path / table
     text = path.read_text().replace("\t4000", f"\t{grouped}")
     path.write_text(text.replace("\t95", f"\t{decimal}"))
-    message = refusal(framewhy, *QUERY, game)
+    message = refusal(framewhy, "gputrace-geometry", "--in-marker", "Frame", game)
     assert path.name in message and "thousands separators" in message
+
+
+def test_one_grouped_number_anywhere_in_a_large_table_is_refused(framewhy, tmp_path):
+    trace = write_large_bundle(tmp_path, 1, frames=8)
+    edit_lines(tmp_path / REGIMES, lambda lines: [
+        re.sub(r"\t[^\t]*", "\t1,234", line, count=1) if number == 33 else line
+        for number, line in enumerate(lines, 1)])
+    message = refusal(framewhy, *QUERY, "--top", "0", trace)
+    assert "GPUTRACE_REGIMES.xls:33:" in message and "thousands separators" in message
+
+
+def test_a_table_that_could_have_either_mark_follows_the_others(framewhy, tmp_path):
+    trace = write_bundle(tmp_path, [16.667], {"sm": 40.25, "prims": 4321})
+    (tmp_path / "BASE/FRAME.xls").write_text("GPU frame time\t16,667")
+    assert "thousands separators" in refusal(framewhy, "gputrace-draws", trace)
+    edit_lines(tmp_path / "BASE/GPUTRACE_FRAME.xls",
+               lambda lines: [line.replace("40.25", "40,25") for line in lines])
+    assert ask(framewhy, "gputrace-draws", trace)["frame_ms"] == 16.667
 
 
 def test_marker_names_can_hold_any_character(framewhy, tmp_path):

@@ -66,9 +66,10 @@ static void numbers_parse_as_strtod_reads_them(void **state)
         double written = (double)random_below(10000000) * pow(10, (double)random_below(24) - 16);
         int length = snprintf(text, 32, round % 4 ? "%g" : "%.9G", round % 7 ? written : -written);
         double expected = strtod(text, NULL), value;
-        if (round % 3 == 0 && strchr(text, '.'))
-            *strchr(text, '.') = ',';
-        assert_true(fw_gt_parse_cell((struct fw_bytes){text, (size_t)length}, &value));
+        char mark = round % 3 ? '.' : ',';
+        if (strchr(text, '.'))
+            *strchr(text, '.') = mark;
+        assert_true(fw_gt_parse_cell((struct fw_bytes){text, (size_t)length}, mark, &value));
         assert_true(fabs(value - expected) <= 3e-16 * fabs(expected));
     }
 }
@@ -83,9 +84,29 @@ static void other_text_is_never_a_number(void **state)
         for (size_t i = 0; i < length; i++)
             text[i] = letters[random_below(random_below(3) ? 10 : sizeof letters - 1)];
         double expected = strtod(text, &end), value;
-        bool parsed = fw_gt_parse_cell((struct fw_bytes){text, length}, &value);
+        bool parsed = fw_gt_parse_cell((struct fw_bytes){text, length}, '.', &value);
         assert_int_equal(parsed, !*end && isfinite(expected));
     }
+}
+
+/* Mostly what %g writes, else any digits; now and then with a byte changed. */
+static size_t write_cell(char *text, char mark)
+{
+    size_t length = 1 + random_below(random_below(10) ? 8 : 14);
+    for (size_t at = 0; at < length; at++)
+        text[at] = (char)('0' + random_below(10));
+    if (random_below(4)) {
+        double value = (double)random_below(1000000) * pow(10, (double)random_below(22) - 16);
+        length = (size_t)snprintf(text, 16, random_below(10) ? "%g" : "%.8g", value);
+    } else if (length > 1 && random_below(4)) {
+        text[random_below(length)] = '.';
+    }
+    char *point = memchr(text, '.', length);
+    if (point)
+        *point = mark;
+    if (!random_below(15))
+        text[random_below(length)] = ".,-+e0/:x\xae"[random_below(10)];
+    return random_below(200) ? length : 0;
 }
 
 static void every_scanner_parses_a_run_as_one_cell_at_a_time_does(void **state)
@@ -95,22 +116,19 @@ static void every_scanner_parses_a_run_as_one_cell_at_a_time_does(void **state)
         count = 11
     };
     for (int round = 0; round < 30000; round++) {
-        char text[count * 12 + FW_GT_PADDING] = "", *end = text;
+        char text[count * 16 + FW_GT_PADDING] = "", *end = text;
         double expected[count];
         size_t good = 0;
+        char mark = ".,"[round % 2];
         for (size_t i = 0; i < count; i++) {
-            size_t length = random_below(30) ? 1 + random_below(8) : random_below(11);
-            for (size_t at = 0; at < length; at++)
-                end[at] = random_below(300) ? (char)('0' + random_below(10))
-                                            : ".,-/:x\xae"[random_below(7)];
-            if (length > 1 && random_below(4))
-                end[random_below(length)] = ".,"[round % 2];
-            good += fw_gt_parse_cell((struct fw_bytes){end, length}, &expected[i]) && good == i;
+            size_t length = write_cell(end, mark);
+            good +=
+                fw_gt_parse_cell((struct fw_bytes){end, length}, mark, &expected[i]) && good == i;
             end += length;
             *end++ = '\t';
         }
         for (size_t i = 0; fw_gt_scanner_at(i); i++) {
-            struct fw_gt_cells cells = fw_gt_cells_new(fw_gt_scanner_at(i), count);
+            struct fw_gt_cells cells = fw_gt_cells_new(fw_gt_scanner_at(i), mark, count);
             const char *at = text;
             bool parsed = fw_gt_cells_parse(&cells, &at, end - 1) == FW_GT_PARSED;
             assert_int_equal(parsed ? count : cells.bad_index, good);

@@ -34,7 +34,7 @@ static bool add_durations(const struct fw_gt_markers *markers, const struct fw_g
     size_t columns = profile->columns = markers->columns;
     profile->pass_ms = fw_arena_alloc(&profile->arena, paths->list.count * columns, sizeof(float));
     struct fw_gt_cursor cursor = fw_gt_cursor_at_start(&markers->sheet);
-    struct fw_gt_cells cells = fw_gt_cells_new(markers->sheet.scanner, columns);
+    struct fw_gt_cells cells = fw_gt_sheet_cells(&markers->sheet, columns);
     bool ok = true;
     for (uint32_t row = 0; ok && row < markers->rows.count; row++) {
         uint32_t index = paths->group_of_row[row];
