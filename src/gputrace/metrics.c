@@ -1,11 +1,13 @@
 #include "gputrace/metrics.h"
 
+#include <stdio.h>
+
 static const char percent[] = ".avg.pct_of_peak_sustained_elapsed", total[] = ".sum";
 
 static const struct {
     const char *name, *rollup;
     const char *other_name; /* On other GPUs, or in other metric sets. */
-} known[FW_GT_COUNTER_COUNT] = {
+} known[FW_GT_WARP_STATES] = {
     [FW_GT_SM] = {"sm__throughput", percent},
     [FW_GT_L1TEX] = {"l1tex__throughput", percent},
     [FW_GT_L2] = {"lts__throughput", percent},
@@ -25,7 +27,8 @@ static const struct {
     [FW_GT_INSTRUCTIONS] = {"sm__inst_executed_realtime", percent},
     [FW_GT_PS_WARPS] = {"tpc__warps_active_shader_ps_realtime", percent},
     [FW_GT_VTG_WARPS] = {"tpc__warps_active_shader_vtg_realtime", percent},
-    [FW_GT_CS_WARPS] = {"tpc__warps_active_shader_cs_realtime", percent},
+    [FW_GT_CS_WARPS] = {"tpc__warps_active_shader_cs_realtime", percent,
+                        "tpc__warps_active_shader_cs_queue_sync_realtime"},
     [FW_GT_EMPTY_WARPS] = {"tpc__warps_inactive_sm_active_realtime", percent},
     [FW_GT_L1_HITS] = {"l1tex__t_sector_hit_rate", ".pct"},
     [FW_GT_L2_HITS] = {"lts__average_t_sector_hit_rate_realtime", ".pct"},
@@ -41,6 +44,7 @@ static const struct {
     [FW_GT_DRAWS] = {"fe__draw_count", total},
     [FW_GT_DISPATCHES] = {"gr__dispatch_count", total},
     [FW_GT_GPU_CLOCK] = {"gpc__cycles_elapsed", ".avg.per_second"},
+    [FW_GT_ASYNC_CS_WARPS] = {"tpc__warps_active_shader_cs_queue_async_realtime", percent},
 };
 
 const char *fw_gt_counter_name(enum fw_gt_counter counter)
@@ -140,13 +144,26 @@ static const struct fw_gt_metric *find(const struct fw_gt_metrics *metrics, cons
     return found;
 }
 
+static const struct fw_gt_metric *find_counter(const struct fw_gt_metrics *metrics, size_t counter)
+{
+    if (counter >= FW_GT_WARP_STATES) {
+        char name[80];
+        snprintf(name, sizeof name, "PCSampler.tpc__warps_issue_stalled_%s",
+                 fw_gt_warp_states[counter - FW_GT_WARP_STATES].name);
+        return find(metrics, name, ".avg.per_cycle_elapsed");
+    }
+    if (counter == FW_GT_ASYNC_CS_WARPS && find(metrics, known[FW_GT_CS_WARPS].name, percent))
+        return NULL;
+    const struct fw_gt_metric *metric = find(metrics, known[counter].name, known[counter].rollup);
+    return metric || !known[counter].other_name
+               ? metric
+               : find(metrics, known[counter].other_name, known[counter].rollup);
+}
+
 void fw_gt_metrics_resolve(struct fw_gt_metrics *metrics)
 {
     for (size_t i = 0; i < FW_GT_COUNTER_COUNT; i++) {
-        const struct fw_gt_metric *metric = find(metrics, known[i].name, known[i].rollup);
-        if (!metric && known[i].other_name)
-            metric = find(metrics, known[i].other_name, known[i].rollup);
-        metrics->counters[i] = metric;
+        const struct fw_gt_metric *metric = metrics->counters[i] = find_counter(metrics, i);
         metrics->global.of[i] = metric ? fw_gt_round(metric->global.mean) : NAN;
     }
 }

@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "gputrace/sheet.h"
 #include "gputrace/stat.h"
+#include "gputrace/warp_states.h"
 
 #define FW_GT_NO_CELL SIZE_MAX
 
@@ -55,7 +56,11 @@ enum fw_gt_counter {
     FW_GT_DRAWS,
     FW_GT_DISPATCHES,
     FW_GT_GPU_CLOCK,
-    FW_GT_COUNTER_COUNT,
+
+    /* Known only where FW_GT_CS_WARPS leaves out the compute queue's. */
+    FW_GT_ASYNC_CS_WARPS,
+    FW_GT_WARP_STATES, /* How many warps are in each of fw_gt_warp_states. */
+    FW_GT_COUNTER_COUNT = FW_GT_WARP_STATES + FW_GT_WARP_STATE_COUNT,
 };
 
 /* The value of every counter, for whole frames or for some markers. NaN where unknown. */

@@ -5,7 +5,20 @@ from gputrace_bundles import PEAK, Marker, ask, write_bundle, write_game
 from pytest import approx
 
 WARPS = {"vtg": 0, "cs": 0}
+
+
+def warp_states(**warps):
+    return {f"GPUTrace.PCSampler.tpc__warps_issue_stalled_{state}.avg.per_cycle_elapsed": count
+            for state, count in warps.items()}
+
+
+STALLED = warp_states(selected=1, not_selected=3, barrier=12, wait=4)
 CASES = [
+    ("shader-bound", {"sm": 39, "ps": 20, "vtg": 5, "cs": 0, **STALLED}, "sm_stalls:medium"),
+    ("shader-bound", {"sm": 40, "ps": 20, "vtg": 5, "cs": 0, **STALLED}, "sm_pressure:medium"),
+    ("shader-bound", {"sm": 39, "ps": 20, "vtg": 4, "cs": 0, **STALLED}, ""),
+    ("shader-bound", {"sm": 9, "ps": 20, "vtg": 5, "cs": 0, **STALLED, **warp_states(wait=3)}, ""),
+    ("shader-bound", {"sm": 9, "ps": 20, "vtg": 5, "cs": 0, **warp_states(barrier=9)}, ""),
     ("stalls", {"active": 85.1}, "gpu_busy:info"),
     ("stalls", {"active": 85}, "gpu_minor_idle:info"),
     ("stalls", {"active": 70, "copy": 19.9}, "gpu_idle:medium"),
@@ -92,6 +105,22 @@ def test_empty_warp_slots_are_occupancy_and_not_stalls(framewhy, tmp_path):
     trace = write_bundle(tmp_path, [5], {"sm": 20, "ps": 30, "empty": 50, **WARPS})
     signals = ask(framewhy, "gputrace-shader-bound", trace)["global_signals"]
     assert (signals["occupancy_pct"], signals["sm_stall_ratio"]) == (37.5, None)
+
+
+def test_sampled_warp_states_give_the_stall_ratio_and_its_reason(framewhy, tmp_path):
+    queue = "tpc__warps_active_shader_cs_queue_%s_realtime" + PEAK
+    metrics = {"sm": 20, "active": 99, "ps": 0, "vtg": 0, queue % "sync": 20, queue % "async": 10,
+               **STALLED}
+    trace = write_bundle(tmp_path, [5], metrics, [Marker("Blur", 5, warp_states(barrier=32))])
+
+    answer = ask(framewhy, "gputrace-shader-bound", trace, "--in-marker", "Blur")
+
+    assert answer["global_signals"]["sm_stall_ratio"] == 16 / 20
+    assert answer["in_marker_signals"]["stall_ranking"] == [
+        {"reason": "barrier", "share": 32 / 40}, {"reason": "wait", "share": 4 / 40}]
+    assert answer["in_marker_values"]["cs_warps_active"] == 20 + 10
+    [blur] = framewhy.json("passes", trace)["passes"]
+    assert "barrier" in blur["limiter"]["detail"]
 
 
 def test_overdraw_needs_a_resolution(framewhy, tmp_path):

@@ -36,6 +36,8 @@ static bool read_in_marker(const struct fw_gt_diagnosis *diagnosis, const char *
     FW_PUSH(pass.sets, &groups);
     for (const struct fw_gt_input *input = diagnosis->inputs; input->key; input++)
         fw_gt_pass_want(&pass, bundle->metrics.counters[input->counter]);
+    for (size_t i = FW_GT_ASYNC_CS_WARPS; diagnosis->reads_warps && i < FW_GT_COUNTER_COUNT; i++)
+        fw_gt_pass_want(&pass, bundle->metrics.counters[i]);
     bool ok = fw_gt_pass_run(&pass, err);
     assessment->values = fw_gt_pass_values(&pass, &groups, 0);
     fw_gt_pass_release(&pass);

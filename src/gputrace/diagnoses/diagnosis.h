@@ -60,6 +60,7 @@ enum fw_gt_layout {
 struct fw_gt_diagnosis {
     enum fw_gt_layout layout;
     struct fw_gt_input inputs[10]; /* Ends with {0}. */
+    bool reads_warps; /* Also the counters from FW_GT_ASYNC_CS_WARPS on, which few exports have. */
     void (*assess)(struct fw_gt_assessment *assessment);
 };
 

@@ -22,9 +22,37 @@ static void judge_stage(struct fw_gt_assessment *a, const struct fw_gt_input *st
                 "They fill %.1f%% of the warp slots.", a->values.of[stage->counter]);
 }
 
+struct stalls {
+    double ratio; /* Of the resident warps, those that cannot issue. */
+    const struct fw_gt_warp_state *commonest;
+    double commonest_share;
+};
+
+/* Only the sampler sees stalls: "inactive" warps are empty slots, not waiting warps. */
+static struct stalls signal_stalls(struct fw_gt_assessment *a)
+{
+    const double *warps = a->values.of + FW_GT_WARP_STATES;
+    double ready = warps[0] + warps[1], waiting = 0;
+    size_t commonest = FW_GT_READY_STATES, count = 0;
+    for (size_t i = FW_GT_READY_STATES; i < FW_GT_WARP_STATE_COUNT; i++) {
+        waiting += fmax(warps[i], 0);
+        commonest = warps[i] > fmax(warps[commonest], 0) ? i : commonest;
+    }
+    double all = ready + waiting;
+    struct fw_gt_entry reasons[FW_GT_WARP_STATE_COUNT];
+    for (size_t i = FW_GT_READY_STATES; i < FW_GT_WARP_STATE_COUNT; i++)
+        if (warps[i] / all >= 0.01)
+            reasons[count++] = (struct fw_gt_entry){fw_gt_warp_states[i].name, warps[i] / all};
+    fw_gt_entries_sort(reasons, count);
+    double ratio = fw_gt_signal(a, "sm_stall_ratio", fw_gt_ratio(waiting, all));
+    fw_gt_signal_list(a, "stall_ranking", "reason", "share", reasons, count);
+    return (struct stalls){ratio, &fw_gt_warp_states[commonest], warps[commonest] / all};
+}
+
 static void assess(struct fw_gt_assessment *a)
 {
-    const double *of = a->values.of;
+    double *of = a->values.of;
+    of[FW_GT_CS_WARPS] += fmax(of[FW_GT_ASYNC_CS_WARPS], 0);
     double sm = fw_gt_signal(a, "sm_throughput", of[FW_GT_SM]);
     double engine = fw_gt_signal(a, "gr_cycles_active", of[FW_GT_ENGINE_ACTIVE]);
     double sync = fw_gt_signal(a, "compute_sync", of[FW_GT_COMPUTE_SYNC]);
@@ -33,8 +61,7 @@ static void assess(struct fw_gt_assessment *a)
     const struct fw_gt_input *stage = fw_gt_signal_ranking(a, &stages);
     double dominance = fw_gt_signal(a, "compute_dominance", fw_gt_ratio(sync + async, engine));
     double efficiency = fw_gt_signal(a, "async_efficiency", fw_gt_ratio(async, sync + async));
-    /* "Inactive" warps are empty slots, not waiting warps: they say nothing about stalls. */
-    fw_gt_signal(a, "sm_stall_ratio", NAN);
+    struct stalls stalls = signal_stalls(a);
     double active = of[FW_GT_PS_WARPS] + of[FW_GT_VTG_WARPS] + of[FW_GT_CS_WARPS];
     double occupancy = fw_gt_signal(a, "occupancy_pct", 100 * fw_gt_ratio(active, active + empty));
 
@@ -51,6 +78,14 @@ static void assess(struct fw_gt_assessment *a)
                     "passes that leave the shader cores free, such as shadow maps.",
                     "Compute is active for %.0f%% of the busy time, and %.0f%% of it is async.",
                     100 * fmin(dominance, 1), 100 * efficiency);
+    /* Most warps wait in busy cores too. It costs time only where well-filled cores do little. */
+    if (stalls.ratio >= 0.8 && sm < 40 && active >= 25)
+        fw_gt_judge(a, "sm_stalls", FW_GT_MEDIUM,
+                    fw_gt_words(a, "The shader cores' warps wait, most often for %s.",
+                                stalls.commonest->awaits),
+                    stalls.commonest->advice,
+                    "%.0f%% of them are stalled, %.0f%% on %s, with sm at %.1f%%.",
+                    100 * stalls.ratio, 100 * stalls.commonest_share, stalls.commonest->name, sm);
     if (occupancy < 50 && sm >= 30 && sm <= 60)
         fw_gt_judge(a, "low_occupancy", FW_GT_MEDIUM,
                     "The shader cores hold too few warps to hide latency.",
@@ -68,5 +103,6 @@ const struct fw_gt_diagnosis fw_gt_shader_bound = {
                {"vtg_warps_active", FW_GT_VTG_WARPS},
                {"cs_warps_active", FW_GT_CS_WARPS},
                {"warps_inactive_sm_active", FW_GT_EMPTY_WARPS}},
+    .reads_warps = true,
     .assess = assess,
 };

@@ -35,7 +35,7 @@ struct follow_up {
 static struct follow_up follow_up_of(enum fw_gt_counter unit, bool limits)
 {
     if (!limits)
-        return (struct follow_up){&fw_gt_shader_bound, {"low_occupancy"}};
+        return (struct follow_up){&fw_gt_shader_bound, {"sm_stalls", "low_occupancy"}};
     if (unit == FW_GT_SM)
         return (struct follow_up){&fw_gt_shader_bound, {"_dominant"}};
     if (unit == FW_GT_L1TEX || unit == FW_GT_L2 || unit == FW_GT_DRAM)
