@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import importlib
 import json
+import os
 import sqlite3
 import struct
 import subprocess
@@ -15,7 +16,7 @@ from typing import Iterator
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))
 FIXTURES = ROOT / "tests" / "fixtures"
-SAMPLES = ROOT.parent / "shared" / "samples"
+SAMPLES = Path(os.environ.get("FRAMEWHY_SAMPLES", ROOT.parent / "shared" / "samples"))
 GPUTRACE_TABLES = ["FRAME", "D3DPERF_EVENTS", "GPUTRACE_FRAME", "GPUTRACE_REGIMES", "REPRO_INFO"]
 
 

@@ -13,6 +13,7 @@ import schemas
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
 WINDOWS = BUILD / "windows"
+SAMPLES = Path(os.environ.get("FRAMEWHY_SAMPLES", ROOT.parent / "shared" / "samples"))
 
 # These judge verdicts on real timings, which a busy machine can change, so they get three tries.
 # The tests of crashes, hangs and file contents get one.
@@ -82,10 +83,9 @@ def fixtures():
 @pytest.fixture(scope="session")
 def samples():
     """Real files from other tools, which are kept beside the checkout and not in it."""
-    folder = Path(os.environ.get("FRAMEWHY_SAMPLES", ROOT.parent / "shared" / "samples"))
-    if not folder.is_dir():
+    if not SAMPLES.is_dir():
         pytest.skip("no real files from other tools: FRAMEWHY_SAMPLES names their folder")
-    return folder
+    return SAMPLES
 
 
 @pytest.fixture(scope="session")

@@ -136,6 +136,20 @@ static struct fw_bound by_times_alone(const struct signs *signs)
         fw_arena_printf(signs->arena, "Nothing says how busy the GPU was, and %s.", rate)};
 }
 
+/* Every stutter spoils the rate of its block, so frequent ones hide a cap. */
+static bool is_capped_between_stutters(struct signs *signs)
+{
+    if (!signs->rate.judged || signs->rate.steady || signs->gpu_share >= well_used ||
+        signs->capture->frame_basis == FW_FRAMES_BY_SAMPLE)
+        return false;
+    struct fw_steadiness calm =
+        fw_steadiness_below(signs->capture, (int64_t)(1.5e9 / signs->rate.median_fps));
+    if (!calm.locked && !(calm.steady && calm.on_cap && signs->vsync))
+        return false;
+    signs->rate = calm;
+    return true;
+}
+
 struct fw_bound fw_bound_from_frames(const struct fw_analysis *analysis)
 {
     const struct fw_capture *capture = analysis->capture;
@@ -150,7 +164,7 @@ struct fw_bound fw_bound_from_frames(const struct fw_analysis *analysis)
         .present_share = fw_column_share(&capture->frames, FW_COLUMN_PRESENT_MS, 0, count),
         .vsync = fw_asks_for_vsync(capture),
     };
-    if (signs.rate.locked)
+    if (signs.rate.locked || is_capped_between_stutters(&signs))
         return capped(&signs);
     return isnan(signs.gpu_share) ? by_times_alone(&signs) : by_gpu_share(&signs);
 }

@@ -44,12 +44,18 @@ static const struct {
     {360, refresh},
 };
 
-static rates block_rates(const struct fw_capture *capture, size_t first, size_t count)
+static rates block_rates(const struct fw_capture *capture, size_t first, size_t count,
+                         int64_t longest_ns)
 {
     bool sampled = capture->frame_basis == FW_FRAMES_BY_SAMPLE;
     rates blocks = {0};
     int64_t filled_ns = 0, frames = 0;
+    size_t left_out = 0;
     for (size_t i = first; i < first + count; i++) {
+        if (capture->frames.duration_ns[i] > longest_ns) {
+            left_out++;
+            continue;
+        }
         filled_ns += capture->frames.duration_ns[i];
         frames++;
         if (filled_ns >= (sampled ? 1 : block_ns)) {
@@ -57,6 +63,8 @@ static rates block_rates(const struct fw_capture *capture, size_t first, size_t 
             filled_ns = frames = 0;
         }
     }
+    if (left_out > count / 20)
+        blocks.count = 0;
     return blocks;
 }
 
@@ -85,9 +93,8 @@ static bool most_within(const rates *blocks, size_t percent, double of, double t
     return 100 * within >= percent * blocks->count;
 }
 
-struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t first, size_t count)
+static struct fw_steadiness judge(rates blocks)
 {
-    rates blocks = block_rates(capture, first, count);
     struct fw_steadiness rate = {.judged = blocks.count >= fewest_blocks, .median_fps = NAN};
     if (rate.judged) {
         rate.median_fps = fw_median(blocks.items, blocks.count);
@@ -100,6 +107,16 @@ struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t firs
     rate.locked = rate.near && most_within(&blocks, 90, cap_fps, tight);
     FW_RELEASE(blocks);
     return rate;
+}
+
+struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t first, size_t count)
+{
+    return judge(block_rates(capture, first, count, INT64_MAX));
+}
+
+struct fw_steadiness fw_steadiness_below(const struct fw_capture *capture, int64_t longest_ns)
+{
+    return judge(block_rates(capture, 0, capture->frames.count, longest_ns));
 }
 
 bool fw_asks_for_vsync(const struct fw_capture *capture)

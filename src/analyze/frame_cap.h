@@ -25,6 +25,9 @@ struct fw_steadiness {
 
 struct fw_steadiness fw_steadiness(const struct fw_capture *capture, size_t first, size_t count);
 
+/* Of the whole run without its frames over `longest_ns`. Not judged if they are over 1 in 20. */
+struct fw_steadiness fw_steadiness_below(const struct fw_capture *capture, int64_t longest_ns);
+
 /* Whether the program asked for vsync. The driver can override it either way. */
 bool fw_asks_for_vsync(const struct fw_capture *capture);
 

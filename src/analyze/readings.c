@@ -2,6 +2,8 @@
 
 #include "base/stats.h"
 
+static const int64_t pause_ns = 500 * FW_NS_PER_MS;
+
 /* The point in force at that time, or the first. */
 static size_t point_at(const struct fw_counter *counter, int64_t time_ns)
 {
@@ -77,11 +79,23 @@ double fw_column_share(const struct fw_frames *frames, enum fw_frame_column colu
 {
     const float *values = frames->columns[column];
     double part_ms = 0, whole_ns = 0;
+    double paused_part_ms = 0, paused_ns = 0;
+    size_t pauses = 0;
     for (size_t i = first; values && i < first + count; i++) {
-        if (!isnan(values[i])) {
+        if (isnan(values[i]))
+            continue;
+        if (frames->duration_ns[i] >= pause_ns) {
+            paused_part_ms += values[i];
+            paused_ns += (double)frames->duration_ns[i];
+            pauses++;
+        } else {
             part_ms += values[i];
             whole_ns += (double)frames->duration_ns[i];
         }
+    }
+    if (pauses > count / 50) {
+        part_ms += paused_part_ms;
+        whole_ns += paused_ns;
     }
     return whole_ns > 0 ? part_ms * 1e6 / whole_ns : NAN;
 }

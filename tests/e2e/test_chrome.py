@@ -27,6 +27,8 @@ SHAPES = {
     "object": json.dumps({"other": [{"ph": "X"}], "traceEvents": [{}] + game(), "unit": "ns"}),
     "indented": json.dumps({"traceEvents": game()}, indent=2).replace("\n", "\r\n"),
     "long preamble": json.dumps({"otherData": {"log": "x" * 100_000}, "traceEvents": game()}),
+    "long metadata": json.dumps({"metadata": {"maps": "x" * 100_000}, "traceEvents": game()}),
+    "stray commas": "[," + lines(game()).replace(",\n", ",,", 5).replace(",\n", "", 5) + "]",
     "trailing comma": "[" + lines(game()) + ",]",
     "never closed": "[" + lines(game()) + ",\n",
     "cut in an event": '{"traceEvents":[' + lines(game()) + ',{"ph":"X","ts":9,"dur":1',
@@ -167,3 +169,50 @@ def test_the_zone_that_is_the_frame_is_not_called_its_cause(framewhy, path):
     events = [zone("Frame", 10 * n + 30 * (n > 20), 39 if n == 20 else 1) for n in range(40)]
     stutter, = framewhy.json("explain", write(path, events))["stutters"]
     assert stutter["cause"]["kind"] == "unexplained"
+
+
+def frames_from(framewhy, path, events):
+    answer = framewhy.json("explain", write(path, events))
+    return answer["source"]["frames_from"], answer["frames"]["count"]
+
+
+def paced(name, **track):
+    """40 frames of 16 ms, in a zone that is busy for half of each."""
+    return [zone(name, 16 * frame, 8, **track) for frame in range(40)]
+
+
+JOBS = [zone("Job", 2 * job, 1.9, tid=2) for job in range(320)]
+PARTS = [("Physics", 3)] * 3 + [("Update", 2), ("Draw", 1)]
+SUBSTEPS = [event for event in loop(lambda frame: PARTS) if event["name"] != "Frame"]
+MARKS = [{"name": "frame", "ph": "i", "ts": 12_000 * frame, "pid": 7, "tid": 1}
+         for frame in range(41)]
+CHOICES = {
+    "a frame's name beside a busier worker": (paced("Game::main_loop()") + JOBS,
+                                              ("Game::main_loop()", 40)),
+    "the main thread beside one": (paced("Tick") + JOBS + [thread_name("Main", 1)], ("Tick", 40)),
+    "no sign of either": (paced("Tick") + JOBS, ("Job", 320)),
+    "a main thread that only polls": (
+        [zone("Poll", 16 * n, 0.1) for n in range(40)] + JOBS + [thread_name("Main", 1)],
+        ("Job", 320)),
+    "steps within a frame": (SUBSTEPS, ("Update", 40)),
+    "marks around those": (SUBSTEPS + MARKS, ("frame", 40)),
+    "marks that add nothing": (game(name="Tick") + MARKS, ("Tick", 40)),
+    "one zone now and then between frames": (
+        paced("Tick") + [zone("Save", 64 * n + 9, 1) for n in range(10)], ("Tick", 40)),
+}
+
+
+@pytest.mark.parametrize("case", CHOICES)
+def test_a_likelier_frame_overrules_the_zone_with_most_time(framewhy, path, case):
+    events, chosen = CHOICES[case]
+    assert frames_from(framewhy, path, events) == chosen
+
+
+@pytest.mark.parametrize("thread, kind", [("GPU", "gpu-work"), ("GPU uploads", "present")])
+def test_a_thread_named_gpu_holds_gpu_work(framewhy, path, thread, kind):
+    events = loop(lambda frame: [("Update", 2), ("Present", 38 if frame == 20 else 8)])
+    for frame in [event for event in events if event["name"] == "Frame"]:
+        events.append(zone("Shadows", frame["ts"] / 1000 + 0.1, frame["dur"] / 1000 - 0.2, tid=2))
+    answer = framewhy.json("explain", write(path, events + [thread_name(thread, 2)]))
+    assert answer["stutters"][0]["cause"]["kind"] == kind
+    assert [row["path"] for row in answer["passes"]] == ["Shadows"] * (kind == "gpu-work")

@@ -39,7 +39,9 @@ def rounded(value):
         return {key: rounded(item) for key, item in value.items()}
     if isinstance(value, list):
         return [rounded(item) for item in value]
-    return pytest.approx(value, rel=1e-5, abs=2e-4) if isinstance(value, float) else value
+    # JSON writes a time that happens to be whole without its point.
+    inexact = isinstance(value, float) or (type(value) is int and abs(value) < 10_000)
+    return pytest.approx(value, rel=1e-5, abs=2e-4) if inexact else value
 
 
 @pytest.mark.parametrize("kind", KINDS)

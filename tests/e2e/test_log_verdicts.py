@@ -42,6 +42,11 @@ BOUNDS = {
     "a usual cap alone": (logs.fraps(AT_60), "capped", "60 fps"),
     "GPU busy of 0": (busy(VARYING, 0), "unknown", "Nothing says"),
     "a load of 0": (logs.mangohud(VARYING, gpu_load=0), "unknown", "Nothing says"),
+    "a failed load sensor": (logs.mangohud(VARYING, gpu_load=655), "unknown", "Nothing says"),
+    "one long pause": (logs.presentmon_2(VARYING + [9000.0], MsGPUBusy=lambda ms: min(ms, 14)),
+                       "gpu", "100%"),
+    "a cap between frequent stutters": (busy((AT_60[:40] + [50.0]) * 8, 0.4), "capped", "60 fps"),
+    "a cap that is often missed": (busy((AT_60[:40] + [33.3] * 10) * 8, 0.4), "cpu", "no cap"),
     "the busier GPU": (logs.frameview(VARYING), "gpu", "99%"),
     "Mesa's GPU timing": (logs.mesa(VARYING, **{"gpu_timing(ns)": lambda ms: ms * 97e4}),
                           "gpu", "97%"),
@@ -154,3 +159,13 @@ def test_findings_keep_to_the_chosen_time_and_the_rendering_gpu(framewhy):
 def test_oscillation_says_whether_it_reaches_the_display(framewhy, display, words):
     log = logs.presentmon_1([2.0, 18.0] * 50, MsBetweenDisplayChange=display)
     assert words in explain(framewhy, log)["findings"][0]["evidence"]
+
+
+def test_a_swap_chain_is_chosen_by_its_address(framewhy):
+    log = busy(VARYING, 0.98) + busy(VARYING[:300], 0.4, SwapChainAddress="0xB0")[1:]
+    assert explain(framewhy, log, "--process", "0xb0")["frames"]["count"] == 300
+
+
+def test_a_message_among_the_rows_is_no_process(framewhy):
+    answer = explain(framewhy, busy(VARYING, 0.98) + [["Stopped recording."]])
+    assert "left out 1 row" in answer["stderr"] and "--process" not in answer["stderr"]

@@ -114,8 +114,7 @@ def test_the_scheduler_says_why_a_thread_did_not_run(framewhy, path, why, kind):
     now = 0
     for frame in range(FRAMES + 1):
         stall = 30 * MS if frame == BAD else US
-        for start in range(now + MS, now + MS + stall, 5 * MS):
-            out.off_cpu(main, start, start + min(stall, 5 * MS - US), **why)
+        out.off_cpu(main, now + MS, now + MS + stall, **why)
         now = out.zone(main, "Simulate", now, 9 * MS + stall)
         now = out.call("VULKAN_API", main, "vkQueuePresentKHR", now, MS)
     assert framewhy.json("explain", out.write(path))["stutters"][0]["cause"]["kind"] == kind
@@ -245,3 +244,48 @@ def test_another_database_and_an_empty_export_are_refused(framewhy, path, tmp_pa
 def test_a_report_is_answered_with_its_export_command(framewhy, tmp_path, name, head):
     (tmp_path / name).write_bytes(head + bytes(100))
     assert f"nsys export --type sqlite '{name}'" in framewhy.run("explain", name, status=2).stderr
+
+
+@pytest.mark.parametrize("absent", [["OSRT_API"], ["OSRT_API", "SCHED_EVENTS"]], ids=str)
+def test_a_workers_compile_is_found_where_the_wait_was_not_traced(framewhy, path, absent):
+    export = scenes.vulkan()
+    for table in absent:
+        del export.tables[table]
+    cause = framewhy.json("explain", export.write(path))["stutters"][0]["cause"]
+    assert (cause["kind"], cause["thread"]) == ("compile", "Worker")
+
+
+def test_a_compile_that_ends_long_before_an_untraced_gap_is_not_its_cause(framewhy, path):
+    export = scenes.vulkan()
+    del export.tables["OSRT_API"], export.tables["SCHED_EVENTS"]
+    for row in export.tables["VULKAN_API"]:
+        if row["eventClass"] == 60:
+            row.update(start=row["start"] - 8 * MS, end=row["end"] - 8 * MS)
+    cause = framewhy.json("explain", export.write(path))["stutters"][0]["cause"]
+    assert cause["kind"] == "unexplained"
+
+
+def test_a_range_is_a_cause_in_a_program_that_mostly_waits_for_vsync(framewhy, path):
+    out, main = scenes.game()
+    now = 0
+    for frame in range(FRAMES + 1):
+        now = out.zone(main, "Collect garbage", now, (34 if frame == BAD else 2) * MS)
+        now = out.call("VULKAN_API", main, "vkQueuePresentKHR", now, 14 * MS)
+    cause = framewhy.json("explain", out.write(path))["stutters"][0]["cause"]
+    assert (cause["kind"], cause["name"], cause["ms"]) == ("cpu", "Collect garbage", 34)
+
+
+def test_a_rare_wait_for_a_fence_is_put_down_to_the_frame_that_made_the_gpu_late(framewhy, path):
+    out, main = scenes.game("game.exe")
+    now = done = 0
+    for frame in range(FRAMES + 1):
+        if done > now + 10 * MS:
+            now = out.call("DX12_API", main, "ID3D12Fence::SetEventOnCompletion", now + US, US)
+            now = out.call("OSRT_API", main, "WaitForSingleObjectEx", now, done - now + US)
+        submit = "ID3D12CommandQueue::ExecuteCommandLists"
+        now = out.call("DX12_API", main, submit, now + 9 * MS, MS // 2, correlationId=frame + 1)
+        done = out.call("DX12_WORKLOAD", main, submit, now, (35 if frame == BAD else 4) * MS,
+                        correlationId=frame + 1)
+        now = out.call("DXGI_API", main, "IDXGISwapChain::Present", now, MS // 2)
+    stutter, = framewhy.json("explain", out.write(path))["stutters"]
+    assert (stutter["frame"], stutter["cause"]["kind"]) == (BAD + 1, "gpu-work")

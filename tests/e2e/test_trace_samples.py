@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-TABLE = Path(__file__).resolve().parents[3] / "shared" / "samples" / "traces" / "expected.tsv"
+from conftest import SAMPLES
+
+TABLE = SAMPLES / "traces" / "expected.tsv"
 ROWS = list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t",
                            quoting=csv.QUOTE_NONE)) if TABLE.exists() else []
 

@@ -171,7 +171,10 @@ struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
 {
     struct fw_culprit wait = fw_blame_call(search, suspect, call);
     bool presents = call->span->kind == FW_CALL_PRESENT || call->span->kind == FW_CALL_ACQUIRE;
-    if (!presents && !is_routine(search, call->span)) {
+    /* A program may test its fence and wait only if the GPU is behind, as in Direct3D 12. */
+    size_t heavy = heavy_frame(search, fw_usual_column(search->baseline, FW_COLUMN_GPU_BUSY_MS));
+    bool fell_behind = heavy != FW_NO_FRAME && heavy < search->frame;
+    if (!presents && !fell_behind && !is_routine(search, call->span)) {
         wait.note = "Usual frames do not wait for the GPU there.";
         return wait;
     }

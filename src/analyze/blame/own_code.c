@@ -22,6 +22,15 @@ static const struct fw_bucket *deepest(const struct fw_suspect *suspect, enum fw
     return best;
 }
 
+static bool holds_a_present(const struct fw_track *track, const struct fw_span *zone)
+{
+    FW_EACH (span, track->spans)
+        if ((*span)->flags & FW_SPAN_ENDS_FRAME && (*span)->start_ns >= zone->start_ns &&
+            (*span)->end_ns <= zone->end_ns)
+            return true;
+    return false;
+}
+
 /* The zone that is the frame says nothing about it. */
 static bool is_whole_frame(const struct fw_search *search, const struct fw_suspect *suspect,
                            const struct fw_bucket *zone)
@@ -37,8 +46,9 @@ static bool is_whole_frame(const struct fw_search *search, const struct fw_suspe
     return suspect->thread == capture->frame_thread &&
            zone->ms - zone->excess_ms + waits_ms >= search->expected_ms / 2 &&
            (zone->depth == 0 || zone->name == capture->frame_name) &&
-           (capture->frame_basis == FW_FRAMES_BY_PRESENT ||
-            zone->span_ns >= 0.97 * (double)(suspect->to_ns - suspect->from_ns));
+           (capture->frame_basis == FW_FRAMES_BY_PRESENT
+                ? holds_a_present(suspect->track, zone->span)
+                : zone->span_ns >= 0.97 * (double)(suspect->to_ns - suspect->from_ns));
 }
 
 struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_suspect *suspect)
@@ -64,13 +74,16 @@ struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_
     struct fw_culprit culprit = fw_culprit_at(search, FW_CAUSE_CPU, suspect->thread, span->stack,
                                               span->start_ns, span->end_ns);
     struct fw_cause *cause = &culprit.cause;
-    if (fw_ms(zone->span_ns) < 0.8 * zone->excess_ms)
+    bool several = fw_ms(zone->span_ns) < 0.8 * zone->excess_ms;
+    if (several)
         cause->ms += zone->ms - fw_ms(zone->span_ns);
+    bool numbered = fw_capture_plain_name(search->analysis->capture, zone->name) != zone->name;
     double usual_ms = zone->ms - zone->excess_ms;
     cause->name = name;
     cause->evidence = fw_arena_printf(
-        arena, "%s spent %.1f ms in %s%s", fw_suspect_name(search, suspect->thread), cause->ms,
-        name, usual_ms >= 0.05 ? fw_arena_printf(arena, " (usually %.1f)", usual_ms) : "");
+        arena, "%s spent %.1f ms in %s%s%s", fw_suspect_name(search, suspect->thread), cause->ms,
+        several && numbered ? "zones such as " : "", name,
+        usual_ms >= 0.05 ? fw_arena_printf(arena, " (usually %.1f)", usual_ms) : "");
     cause->fix = fw_call_fix(name, FW_CALL_ZONE);
     cause->fix = cause->fix ? cause->fix : work_fix;
     return culprit;
@@ -93,6 +106,24 @@ static struct fw_culprit own_time(const struct fw_search *search, const struct f
         }
     }
     return fw_culprit_at(search, FW_CAUSE_CPU, suspect->thread, 0, start_ns, end_ns);
+}
+
+/* Another tool's trace may lack the wait itself. It then shows as a gap that another thread's
+ * unusual work fills to its end. A pause of the whole process stretches a zone in the same way, so
+ * that work must be a call unless the scheduler saw it run. */
+static struct fw_culprit blame_unrecorded_wait(struct fw_search *search,
+                                               const struct fw_suspect *suspect, bool scheduled)
+{
+    if (search->analysis->capture->names_wakers)
+        return fw_nobody();
+    struct fw_cause gap = own_time(search, suspect).cause;
+    struct fw_chain_link wait = {suspect->thread, "an untraced wait", gap.start_ns, gap.end_ns};
+    struct fw_culprit other = fw_follow_wait(search, wait, FW_NO_THREAD, 0);
+    int64_t slack_ns = FW_NS_PER_MS + other.slack_ns + (gap.end_ns - gap.start_ns) / 16;
+    bool fills = llabs(other.cause.end_ns - gap.end_ns) <= slack_ns &&
+                 other.cause.ms >= 0.7 * search->excess_ms;
+    bool worked = other.cause.kind != FW_CAUSE_CPU || (scheduled && other.cause.site.function);
+    return !other.weak && !other.idle_like && fills && worked ? other : fw_nobody();
 }
 
 /* Follows the function's samples from `index` for as long as they go on, and returns the last. */
@@ -201,6 +232,9 @@ static struct fw_culprit blame_blocked(struct fw_search *search, const struct fw
     const struct fw_bucket *blocked = fw_grew_most(suspect, FW_BUCKET_BLOCKED, FW_ACTIVITY_COUNT);
     struct fw_culprit culprit = fw_nobody();
     if (!blocked || blocked->excess_ms < 0.4 * own_ms) {
+        culprit = blame_unrecorded_wait(search, suspect, true);
+        if (fw_found(&culprit))
+            return culprit;
         culprit.cause.evidence = fw_arena_printf(
             search->analysis->arena,
             "%s was off its core for %.1f ms, in nothing that was recorded. The process or the "
@@ -289,8 +323,17 @@ static struct fw_culprit blame_running(const struct fw_search *search,
 struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_suspect *suspect)
 {
     double own_ms = suspect->net_ms[FW_DOING_OWN], running_ms = running_excess_ms(search, suspect);
-    if (isnan(running_ms))
-        return fw_blame_zone(search, suspect);
+    if (isnan(running_ms)) {
+        struct fw_culprit zone = fw_blame_zone(search, suspect);
+        /* A zone that usual frames lack is more likely work of its own than a wait. */
+        const struct fw_bucket *grown = deepest(suspect, FW_BUCKET_ZONE, search->excess_ms / 2);
+        if (grown && grown->ms == grown->excess_ms)
+            return zone;
+        struct fw_culprit other = blame_unrecorded_wait(search, suspect, false);
+        return fw_found(&other) && (!fw_found(&zone) || other.cause.kind == FW_CAUSE_COMPILE)
+                   ? other
+                   : zone;
+    }
 
     bool faults = is_page_faults(suspect, own_ms, running_ms);
     if (running_ms < 0.4 * own_ms && !faults) {

@@ -123,6 +123,12 @@ static void add_slice(struct fw_timeline *timeline, const struct context_switch 
     int64_t length_ns = end_ns - from->time_ns;
     if (from->state == state_blocked || length_ns == 0)
         return;
+    if (from->state == state_paging)
+        FW_PUSH(timeline->samples,
+                (struct fw_sample){.time_ns = end_ns,
+                                   .weight_ns = (uint32_t)fw_min_i64(length_ns, UINT32_MAX),
+                                   .thread = from->thread,
+                                   .state = FW_SAMPLE_FAULT});
     int64_t ready_ns = from->state == state_ready ? length_ns : 0;
     FW_PUSH(timeline->slices,
             (struct fw_slice){.start_ns = from->time_ns,
@@ -161,7 +167,8 @@ static void fill_cpu_times(const struct switch_reader *r, struct fw_timeline *ti
     /* A thread that runs gets sampled. Where one never is, its switches may be incomplete. */
     struct fw_map sampled = {0};
     FW_EACH (sample, timeline->samples)
-        fw_map_slot(&sampled, sample->thread);
+        if (sample->state == FW_SAMPLE_RUNNING)
+            fw_map_slot(&sampled, sample->thread);
     FW_EACH (span, timeline->spans) {
         if (span->end_ns - span->start_ns < shortest_ns ||
             (sampled.count && !fw_map_find(&sampled, span->thread)))
