@@ -58,7 +58,8 @@ def test_the_way_that_it_was_pasted_or_saved_changes_nothing(framewhy, folder, n
     text = (folder / name).read_text()
     forms = [
         f"It is slow.\n```\nme@box:~$ cat x\n{text}me@box:~$ \n```\n".encode(),
-        "".join(f"> {line}\n" for line in text.splitlines()).encode(),
+        *("".join(f"{margin}{line}\n" for line in text.splitlines()).encode()
+          for margin in ("> ", ">> ", "[10:00:00] ", "sim-1  | 2026-03-01T10:00:00.412Z ")),
         text.replace("\n", "\r\n").encode("utf-16"),
         gzip.compress(text.encode()),
     ]
@@ -178,6 +179,74 @@ def test_rows_without_an_index_are_told_apart_by_their_times(triage, gpus, lost)
     assert [gpu["sm_pct"] for gpu in answer["gpus"]] == [10 * gpu + 5 for gpu in range(gpus)]
 
 
+def loads(answer):
+    return {gpu["index"]: gpu["sm_pct"] for gpu in answer["gpus"]}
+
+
+def test_a_slow_query_still_shows_its_bursts(triage):
+    rows = "".join(f"10:00:{second:02}.000, 97\n10:00:{second:02}.200, 0\n" for second in range(9))
+    assert loads(triage("timestamp, utilization.gpu\n" + rows)) == {0: 97, 1: 0}
+
+
+@pytest.mark.parametrize("command, rows, expected", [
+    ("--query-gpu=x", ["90, 4000", "0, 4000"], {0: 90, 1: 0}),
+    ("--query-gpu=x -i 2,3", ["90, 4000", "0, 4000"], {2: 90, 3: 0}),
+    ("--query-gpu=x -l 1", ["90, 4000", "0, 4000"] * 9, {0: 45}),
+    ("--query-gpu=x -l 1", ["90, 4000", "0, 4", "9, 4"] * 9, {0: 90, 1: 0, 2: 9}),
+    ("--query-gpu=x -l 1", [f"90, {500 * row}" for row in range(40)], {0: 90}),
+])
+def test_rows_without_index_or_time_are_told_apart_where_they_can_be(triage, command, rows,
+                                                                     expected):
+    lines = [f"C:\\>nvidia-smi {command}", "utilization.gpu, memory.used", *rows, ""]
+    assert loads(triage("\n".join(lines))) == expected
+
+
+def test_a_snapshot_of_another_gpu_does_not_outvote_the_one_that_was_watched(triage, folder):
+    watched = "index, utilization.gpu\n" + "1, 20\n" * 12
+    assert triage(watched, folder / "query.txt")["bottleneck"]["gpu"] == 1
+    [gpu] = triage(f"{watched}$ nvidia-smi -q -i 1\n" + (folder / "query.txt").read_text())["gpus"]
+    assert (gpu["index"], gpu["sm_pct"], gpu["vram_total_mib"]) == (1, 20, 24000)
+
+
+def test_sections_cut_out_of_a_query_are_read(triage):
+    excerpt = "    Clocks Event Reasons\n        HW Thermal Slowdown   : {}\n--\n"
+    answer = triage(excerpt.format("Not Active") + excerpt.format("Active"))
+    assert [gpu["throttle"] for gpu in answer["gpus"]] == [[], ["hw-thermal"]]
+
+
+def test_a_log_after_kit_settings_is_no_comment(triage):
+    assert loads(triage("[settings]\na = 1\n# gpu pwr temp sm mem\n0 100 60 98 31\n")) == {0: 98}
+
+
+def top_processes(*rows):
+    return "Tasks: 300 total\n" + "".join(
+        f"{pid} u 20 0 {pid}m 2.0g 1.0g S {percent:.1f} 1.0 0:10.00 {name}\n"
+        for pid, name, percent in rows)
+
+
+def test_a_bystander_in_top_does_not_decide_the_verdict(triage):
+    game = 41, "game", 60
+    burst = top_processes(game, (7, "cron", 99)) + top_processes(game) * 2
+    assert triage(burst)["process"]["name"] == "game"
+    assert triage(top_processes(game, (7, "top", 99)))["process"]["name"] == "game"
+    answer = triage(gpu_log(sm=97) + "|  0  N/A  N/A  41  C  ./game  9000MiB |\n"
+                    + top_processes((41, "game", 9), (7, "ffmpeg", 99)))
+    assert (answer["process"]["name"], answer["bottleneck"]["kind"]) == ("game", "gpu-compute")
+
+
+@pytest.mark.parametrize("text, total", [
+    ("          gesamt benutzt\nSpeicher: 62Gi 14Gi 40Gi 1,2Gi 8,2Gi 46Gi\nAuslager: 2Gi 1Gi 1Gi\n",
+     62),
+    ("          total used\n内存：  62Gi 14Gi 40Gi 1.2Gi 8.2Gi 46Gi\n交换：  2Gi 1Gi 1Gi\n", 62),
+    ("Mem: 63488 60000 3488 1 2 3\n-/+ buffers/cache: 14336 49152\nSwap: 2048 1024 1024\n", 62),
+    ("Mem: 3072000 14336 3000000 1 2 3\nSwap: 2048 1024 1024\n", 3000),
+])
+def test_free_is_read_in_other_languages_versions_and_sizes(triage, text, total):
+    system = triage(text)["system"]
+    assert [system[f"{key}_mib"] / 1024 for key in ("ram_total", "ram_used", "swap_used")] == [
+        total, 14, 1]
+
+
 def test_files_that_another_tool_rewrote_keep_their_meaning(triage):
     assert triage("index,utilization.gpu [%]\n1.0,90.0\n")["gpus"][0]["index"] == 1
     phases = {"benchmark": {"Mean FPS": "50.5"}, "loading": {"Mean FPS": 3}}
@@ -251,6 +320,7 @@ def test_text_leads_with_the_verdict_and_ends_with_a_command(framewhy):
     ("0, 97 %, 30 %, 8000 MiB\n", "x.txt:1: these figures have no header"),
     ("Dear maintainers,\nit is slow.\n", "x.txt: no figures"),
     ("", "x.txt: is empty"),
+    ("Failed to initialize NVML: Unknown Error\n", "x.txt:1: has no figures, since nvidia-smi"),
     ("index, utilization.gpu [%]\n", "x.txt: has a header, but no rows"),
     ("<nvidia_smi_log>\n<gpu>\n</oops>\n", "x.txt:3: malformed XML"),
     ("index, utilization.gpu\n5000, 1\n", "x.txt:2: GPU index 5000"),

@@ -49,6 +49,12 @@ static double busyness(const struct fw_gpu_load *load)
     return fmax(fmax(load->mean[FW_GPU_SM_PCT], load->mean[FW_GPU_ENCODER_PCT]), -1);
 }
 
+/* A snapshot was taken at another time than a series, and may show GPUs that were not watched. */
+static bool was_watched(const struct fw_gpu_load *load)
+{
+    return load->samples > 1 && busyness(load) >= 0;
+}
+
 static const struct fw_gpu_load *judged_gpu(const struct fw_triage *triage)
 {
     bool ours[FW_MAX_GPUS] = {0};
@@ -57,6 +63,7 @@ static const struct fw_gpu_load *judged_gpu(const struct fw_triage *triage)
     const struct fw_gpu_load *best = NULL;
     FW_EACH (load, triage->gpus) {
         int rank = best ? ours[load->gpu->index] - ours[best->gpu->index] : 1;
+        rank = rank ? rank : was_watched(load) - was_watched(best);
         if (rank > 0 || (rank == 0 && busyness(load) > busyness(best)))
             best = load;
     }

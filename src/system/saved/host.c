@@ -3,15 +3,23 @@
 
 #include "system/saved/reader.h"
 
-/* free's bare numbers are KiB unless it had -b, -m or -g. No machine with a GPU has under 2 GiB or
- * over 2 TiB of RAM, which tells those apart. */
+struct host_lines {
+    double bare_mib;   /* The unit of free's last row of RAM. */
+    uint64_t ram_line; /* Where that row was. */
+    bool after_nproc;  /* The line before was that command. */
+    bool after_words;  /* It was deeply indented and had no figures, like free's header. */
+};
+
+/* free's bare numbers are KiB unless it had -b, -m or -g. Machines with a GPU have from 4 GiB to
+ * 3 TiB of RAM, which tells those apart. */
 static double bare_unit_mib(double total)
 {
-    if (total < 2048)
+    const double least = 3.5 * 1024;
+    if (total < least)
         return 1024;
-    if (total < 2048 * 1024.0)
+    if (total < least * 1024)
         return 1;
-    return total < 2048 * 1024.0 * 1024.0 ? 1.0 / 1024 : 1.0 / (1024 * 1024);
+    return total < least * 1024 * 1024 ? 1.0 / 1024 : 1.0 / (1024 * 1024);
 }
 
 static bool set_sizes(struct fw_host_state *host, bool is_swap, double total_mib, double used_mib)
@@ -23,22 +31,51 @@ static bool set_sizes(struct fw_host_state *host, bool is_swap, double total_mib
     return true;
 }
 
-/* "Mem:  62Gi  14Gi  40Gi ..." */
-static bool read_free(struct fw_saved *saved, double *bare_mib, const char *text)
+/* Splits the sizes that follow a row's label, and returns how many there are. */
+static size_t split_sizes(struct fw_words *words, const char *text)
 {
-    bool is_swap = fw_words_after(text, "Swap:");
-    if (!is_swap && !fw_words_after(text, "Mem:"))
-        return false;
-    fw_words_split(&saved->words, text, " \t");
-    if (saved->words.count < 4)
-        return false;
+    static const char wide_colon[] = "\uff1a";
+    const char *colon = strchr(text, ':'), *wide = strstr(text, wide_colon);
+    const char *rest = wide ? wide + strlen(wide_colon) : colon ? colon + 1 : "";
+    if (strcspn(text, "0123456789") < (size_t)(rest - text) || !strpbrk(rest, " \t"))
+        return 0;
+    fw_words_split(words, rest, " \t");
+    FW_EACH (word, *words) {
+        if (!(fw_words_mib(*word, 1) >= 0))
+            return 0;
+    }
+    return words->count;
+}
+
+/* "Mem:  62Gi  14Gi  40Gi ...". In other languages the rows are known by their shape. */
+static bool read_free(struct fw_saved *saved, struct host_lines *lines, const char *text,
+                      uint64_t line)
+{
+    struct fw_host_state *host = &saved->state->host;
+    size_t count = split_sizes(&saved->words, text);
     char **cells = saved->words.items;
-    if (!is_swap)
-        *bare_mib = bare_unit_mib(fw_words_number(cells[1], NULL));
-    double unit = *bare_mib > 0 ? *bare_mib : 1.0 / 1024;
+    bool follows_ram = lines->ram_line && line == lines->ram_line + 1;
     saved->current = "free output";
-    return set_sizes(&saved->state->host, is_swap, fw_words_mib(cells[1], unit),
-                     fw_words_mib(cells[2], unit));
+    /* Old versions count the cache as used, and then correct that. */
+    if (count == 2 && follows_ram && fw_words_after(text, "-/+"))
+        return set_sizes(host, false, host->ram_total_mib, fw_words_mib(cells[0], lines->bare_mib));
+    if (count < 3)
+        return false;
+    bool is_swap = fw_words_after(text, "Swap:") ||
+                   (count == 3 && follows_ram && !fw_words_after(text, "Low:"));
+    double unit = !is_swap          ? bare_unit_mib(fw_words_number(cells[0], NULL))
+                  : lines->ram_line ? lines->bare_mib
+                                    : 1.0 / 1024;
+    double total = fw_words_mib(cells[0], unit), used = fw_words_mib(cells[1], unit);
+    double unused = fw_words_mib(cells[2], unit);
+    bool is_ram =
+        fw_words_after(text, "Mem:") ||
+        ((count == 6 || count == 7) && lines->after_words && used + unused <= 1.05 * total);
+    if (!(is_swap || is_ram) || !set_sizes(host, is_swap, total, used))
+        return false;
+    if (!is_swap)
+        *lines = (struct host_lines){unit, line};
+    return true;
 }
 
 /* The number before a word of top's summary: 96.8 in "0.0 ni, 96.8 id". */
@@ -110,11 +147,6 @@ static bool read_cpu_facts(struct fw_saved *saved, const char *text)
     return false;
 }
 
-struct host_lines {
-    double bare_mib;  /* The unit of the last "Mem:" row. */
-    bool after_nproc; /* The line before was that command. */
-};
-
 static enum fw_claim read_host(struct fw_saved *saved, void *self, const struct fw_line *line)
 {
     struct host_lines *lines = self;
@@ -123,8 +155,10 @@ static enum fw_claim read_host(struct fw_saved *saved, void *self, const struct 
     lines->after_nproc = saved->after_prompt && fw_words_end_with(text, " nproc");
     if (is_core_count)
         saved->state->host.cores = (double)fw_words_id(text);
-    else if (!read_free(saved, &lines->bare_mib, text) && !read_top_summary(saved, text) &&
-             !read_cpu_facts(saved, text))
+    bool known = is_core_count || read_free(saved, lines, text, line->number) ||
+                 read_top_summary(saved, text) || read_cpu_facts(saved, text);
+    lines->after_words = text - line->text >= 8 && !strpbrk(text, "0123456789");
+    if (!known)
         return FW_CLAIM_NONE;
     fw_saved_found(saved);
     return FW_CLAIM_LINE;

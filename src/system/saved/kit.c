@@ -153,7 +153,9 @@ static enum fw_claim read_kit(struct fw_saved *saved, void *self, const struct f
         skip_compound(kit, text);
         return FW_CLAIM_BLOCK;
     }
-    if (kit->open && (!*text || (*text == '#' && !strstr(text, "gpu  "))))
+    bool heads_monitor = strstr(text, "gpu ") &&
+                         (strstr(text, " sm ") || strstr(text, " pwr ") || strstr(text, " pid "));
+    if (kit->open && (!*text || (*text == '#' && !heads_monitor)))
         return FW_CLAIM_BLOCK;
     if (*text == '[' ? !read_table_name(kit, text)
                      : !kit->open && !fw_words_after(text, "settings."))

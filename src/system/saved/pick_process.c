@@ -2,13 +2,15 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "model/desktop.h"
 #include "system/saved/reader.h"
 
 struct candidate {
     int64_t pid;
     const char *name;
     double cpu_pct; /* NaN for one that only nvidia-smi lists. */
-    double gpu_pct;
+    double cpu_sum; /* Over all screens: a brief burst counts for little. */
+    double gpu_pct, vram_mib;
     double screens; /* The most in which any of its threads was shown. */
     bool isaac, is_client, has_threads, named_exactly;
 };
@@ -42,18 +44,34 @@ static void gather(const struct fw_saved *saved, struct candidates *all)
     FW_EACH (task, saved->tasks) {
         struct candidate *candidate = candidate_for(all, task->process);
         double share = task->cpu_sum / (task->is_thread ? candidate->screens : task->screens);
-        if (task->is_thread == candidate->has_threads)
-            candidate->cpu_pct = fmax(candidate->cpu_pct, 0) + share;
+        if (task->is_thread != candidate->has_threads)
+            continue;
+        candidate->cpu_pct = fmax(candidate->cpu_pct, 0) + share;
+        candidate->cpu_sum += task->cpu_sum;
     }
     FW_EACH (client, saved->state->clients) {
         struct candidate *candidate = candidate_for(all, client->pid);
         if (!candidate->name)
             candidate->name = client->name;
         candidate->is_client = true;
+        candidate->vram_mib += fmax(client->vram_mib, 0);
         candidate->isaac |= client->isaac;
         if (client->load_samples)
             candidate->gpu_pct += fmax(client->sm_sum, client->video_sum) / client->load_samples;
     }
+}
+
+/* The tools that wrote the files list themselves. */
+static bool is_observer(const char *name)
+{
+    return name && (strcmp(name, "top") == 0 || strcmp(name, "nvidia-smi") == 0);
+}
+
+/* Every window is a GPU client, but few are at work. */
+static bool is_gpu_program(const struct candidate *candidate)
+{
+    return candidate->is_client && !fw_is_compositor(candidate->name) &&
+           (candidate->cpu_pct >= 20 || candidate->vram_mib >= 1024);
 }
 
 static bool is_wanted(struct candidate *candidate, const struct fw_process_choice *choice)
@@ -61,7 +79,8 @@ static bool is_wanted(struct candidate *candidate, const struct fw_process_choic
     if (choice->pid)
         return candidate->pid == choice->pid;
     if (!choice->name)
-        return !isnan(candidate->cpu_pct) || candidate->isaac || candidate->gpu_pct > 0;
+        return !is_observer(candidate->name) &&
+               (!isnan(candidate->cpu_pct) || candidate->isaac || candidate->gpu_pct > 0);
     if (!candidate->name)
         return false;
     candidate->named_exactly = strcmp(candidate->name, choice->name) == 0;
@@ -76,8 +95,8 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
         {!isnan(a->cpu_pct), !isnan(b->cpu_pct)},
         {a->isaac, b->isaac},
         {a->gpu_pct, b->gpu_pct},
-        {a->is_client && a->cpu_pct >= 20, b->is_client && b->cpu_pct >= 20},
-        {fmax(a->cpu_pct, 0), fmax(b->cpu_pct, 0)},
+        {is_gpu_program(a), is_gpu_program(b)},
+        {a->cpu_sum, b->cpu_sum},
     };
     return fw_ranks_before(ranks, FW_COUNT_OF(ranks));
 }
@@ -88,7 +107,8 @@ static const char *why_chosen(const struct candidate *best, size_t candidates)
         return NULL;
     if (best->isaac)
         return "it is an Isaac or Kit program";
-    return best->gpu_pct > 0 ? "it is the busiest GPU client" : "it is the busiest that top lists";
+    return best->gpu_pct > 0 || is_gpu_program(best) ? "it is the busiest GPU client"
+                                                     : "it is the busiest that top lists";
 }
 
 static void adopt(struct fw_saved *saved, const struct candidate *best)

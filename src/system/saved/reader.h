@@ -32,6 +32,7 @@ struct fw_saved {
     const char *current;   /* The name of the format being called. */
     bool after_prompt;     /* The line is a shell prompt, so earlier headers no longer apply. */
     bool saw_header;
+    FW_ARRAY(int64_t) named_gpus; /* By the last prompt, as in "nvidia-smi -i 2,3". */
     uint64_t dropped_rows, first_dropped_line;
 };
 
@@ -55,6 +56,8 @@ extern const struct fw_saved_format fw_saved_benchmark, fw_saved_csv, fw_saved_h
     fw_saved_monitor, fw_saved_query, fw_saved_table, fw_saved_top, fw_saved_xml;
 
 void fw_saved_found(struct fw_saved *saved); /* The format being called has read something. */
+/* The index of a GPU that only has a position in the output. */
+int64_t fw_saved_gpu_at(const struct fw_saved *saved, int64_t position);
 void fw_saved_drop_row(struct fw_saved *saved, const struct fw_line *line);
 
 #endif

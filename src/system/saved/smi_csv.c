@@ -2,23 +2,18 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "base/stats.h"
-#include "system/saved/smi_fields.h"
-
-struct row {
-    struct fw_smi_record record;
-    uint64_t identity; /* A hash of the bus id or UUID; 0 if there is none. */
-    uint64_t line;
-    bool after_header;
-};
+#include "system/saved/smi_placing.h"
 
 struct csv {
     FW_ARRAY(const struct fw_smi_field *) fields; /* Empty while no header applies. */
     char separator;
+    bool of_processes; /* --query-compute-apps, whose rows are passed over. */
     bool after_header;
+    bool is_one_look; /* The pasted command has no loop, so each row is another GPU. */
+    int64_t position; /* Of the next row since the header. */
     bool last_cell_had_unit;
     size_t last_cell_length;
-    FW_ARRAY(struct row) unplaced; /* Rows with no index, until their pattern can be seen. */
+    fw_smi_rows unplaced; /* Rows with no index, until their pattern can be seen. */
 };
 
 /* Lowers the cell and drops its " [unit]". False if it is no field name. */
@@ -52,8 +47,10 @@ static bool read_header(struct fw_saved *saved, struct csv *csv, const char *tex
     if (!is_gpu_query && !is_process_query)
         return false;
     csv->fields.count = 0;
-    for (size_t i = 0; i < saved->words.count && !is_process_query; i++)
-        FW_PUSH(csv->fields, fw_smi_csv_field(saved->words.items[i]));
+    FW_EACH (cell, saved->words)
+        FW_PUSH(csv->fields, fw_smi_csv_field(*cell));
+    csv->of_processes = is_process_query;
+    csv->position = 0;
     csv->separator = separator;
     csv->after_header = true;
     saved->saw_header |= !is_process_query && !saved->after_prompt;
@@ -66,11 +63,13 @@ static bool read_header(struct fw_saved *saved, struct csv *csv, const char *tex
 static void read_command(struct fw_saved *saved, struct csv *csv, const char *text)
 {
     csv->fields.count = 0;
-    const char *names = strstr(text, "--query-gpu=");
+    const char *names = strstr(text, "--query-gpu");
+    csv->is_one_look = names && saved->after_prompt && !strstr(text, " -l") &&
+                       !strstr(text, " --loop") && !strpbrk(text, ";|") && !strstr(text, "watch ");
     if (!names)
         return;
-    names += strlen("--query-gpu=");
-    names += strspn(names, "\"'");
+    names += strlen("--query-gpu");
+    names += strspn(names, "= \"'");
     char *header = fw_strndup(names, strcspn(names, " \"'"));
     read_header(saved, csv, header);
     free(header);
@@ -111,7 +110,9 @@ static enum fw_claim read_row(struct fw_saved *saved, struct csv *csv, const str
         return FW_CLAIM_LINE;
     }
 
-    struct row row = {fw_smi_record_empty(saved), 0, line->number, csv->after_header};
+    if (csv->of_processes)
+        return FW_CLAIM_LINE;
+    struct fw_smi_row row = {fw_smi_record_empty(saved), 0, line->number, -1, csv->after_header};
     bool has_index = false;
     for (size_t i = 0; i < cells->count; i++) {
         const struct fw_smi_field *field = csv->fields.items[i];
@@ -119,11 +120,13 @@ static enum fw_claim read_row(struct fw_saved *saved, struct csv *csv, const str
             continue;
         fw_smi_record_set(saved, &row.record, field, cells->items[i]);
         has_index |= field->role == FW_SMI_INDEX;
-        if (field->role == FW_SMI_IDENTITY)
+        if (field->role == FW_SMI_IDENTITY && !strchr("[N", *cells->items[i]))
             row.identity =
                 fw_hash_mix(row.identity, fw_hash_bytes(cells->items[i], strlen(cells->items[i])));
     }
     csv->after_header = false;
+    if (!has_index && csv->is_one_look && csv->position < FW_SMI_MOST_GUESSED_GPUS)
+        row.index_by_command = fw_saved_gpu_at(saved, csv->position++);
     if (!has_index)
         FW_PUSH(csv->unplaced, row);
     else if (row.record.index < 0)
@@ -146,102 +149,10 @@ static enum fw_claim read_csv(struct fw_saved *saved, void *self, const struct f
     return csv->fields.count ? read_row(saved, csv, line) : FW_CLAIM_NONE;
 }
 
-/* Numbers the GPUs in the order in which their identities, or else their names, first appear. */
-static bool place_by_key(struct csv *csv, bool by_name)
-{
-    struct fw_map numbers = {0};
-    FW_EACH (row, csv->unplaced) {
-        uint64_t key = by_name ? (uintptr_t)row->record.name : row->identity;
-        int64_t *number = fw_map_slot(&numbers, key);
-        if (!*number)
-            *number = (int64_t)numbers.count;
-        row->record.index = *number - 1;
-    }
-    bool placed = !fw_map_find(&numbers, 0) && (!by_name || numbers.count > 1);
-    fw_map_release(&numbers);
-    return placed;
-}
-
-static double gap_before(const struct row *row)
-{
-    double gap = row->record.sample.time_s - row[-1].record.sample.time_s;
-    return gap < -43200 ? gap + 86400 : gap;
-}
-
-typedef FW_ARRAY(double) burst_sizes;
-
-/* How many GPUs there are, or 0 unless nearly all bursts agree. Either end may be cut off. */
-static int64_t usual_size(const burst_sizes *sizes)
-{
-    size_t count = sizes->count, unlike = 0;
-    double *copy = fw_alloc(count, sizeof *copy);
-    memcpy(copy, sizes->items, count * sizeof *copy);
-    double size = fw_select(copy, count, count / 2);
-    free(copy);
-    for (size_t i = 0; i < count; i++) {
-        bool may_be_cut = count > 2 && (i == 0 || i + 1 == count) && sizes->items[i] < size;
-        unlike += sizes->items[i] != size && !may_be_cut;
-    }
-    return 10 * unlike <= count && size <= (count > 1 ? 64 : 16) ? (int64_t)size : 0;
-}
-
-/* nvidia-smi writes all GPUs in a burst and then sleeps. A row starts a burst after a gap of over
- * `long_gap_s`, or where that is NaN, after a header. A row that cannot be placed gets -1. */
-static bool place_by_bursts(struct csv *csv, double long_gap_s)
-{
-    burst_sizes sizes = {0};
-    FW_EACH (row, csv->unplaced) {
-        if (!sizes.count || (isnan(long_gap_s) ? row->after_header : gap_before(row) > long_gap_s))
-            FW_PUSH(sizes, 0);
-        sizes.items[sizes.count - 1]++;
-    }
-    /* No gap at all is a single burst, if it is quick enough. */
-    int64_t size = sizes.count > 1 || (sizes.count && long_gap_s < 0.1) ? usual_size(&sizes) : 0;
-    struct row *row = csv->unplaced.items;
-    for (size_t burst = 0; size && burst < sizes.count; burst++) {
-        int64_t rows = (int64_t)sizes.items[burst];
-        bool whole = rows % size == 0 || burst + 1 == sizes.count;
-        for (int64_t position = 0; position < rows; position++)
-            row++->record.index = whole ? position % size : -1;
-    }
-    FW_RELEASE(sizes);
-    return size;
-}
-
-static bool place_by_time(struct csv *csv)
-{
-    size_t count = csv->unplaced.count - 1;
-    double *gaps = fw_alloc(count + 1, sizeof(*gaps));
-    bool timed = count > 0;
-    for (size_t i = 0; i < count; i++) {
-        gaps[i] = gap_before(&csv->unplaced.items[i + 1]);
-        timed &= !isnan(gaps[i]);
-    }
-    double short_s = timed ? fmax(fw_select(gaps, count, count / 4), 0.001) : NAN;
-    free(gaps);
-    if (short_s < 0.5 && place_by_bursts(csv, 10 * short_s))
-        return true;
-    if (!timed || place_by_key(csv, true))
-        return timed;
-    FW_EACH (row, csv->unplaced)
-        row->record.index = 0;
-    return true;
-}
-
 static bool end_csv(struct fw_saved *saved, void *self)
 {
     struct csv *csv = self;
-    if (csv->unplaced.count > 1 && !place_by_key(csv, false) && !place_by_time(csv) &&
-        !place_by_key(csv, true) && !place_by_bursts(csv, NAN)) {
-        fw_system_add_warning(saved->state,
-                              "%s: the rows have no index or timestamp, so all are read as one "
-                              "GPU's. If there are several, add index to --query-gpu",
-                              saved->path);
-        FW_EACH (row, csv->unplaced)
-            row->record.index = 0;
-    } else if (csv->unplaced.count == 1) {
-        csv->unplaced.items->record.index = 0;
-    }
+    fw_smi_place_rows(saved, &csv->unplaced);
     bool ok = true;
     FW_EACH (row, csv->unplaced) {
         if (row->record.index < 0)

@@ -17,6 +17,7 @@ static const struct fw_smi_field csv_fields[] = {
     {"gpu_bus_id", FW_SMI_IDENTITY},
     {"uuid", FW_SMI_IDENTITY},
     {"gpu_uuid", FW_SMI_IDENTITY},
+    {"serial", FW_SMI_IDENTITY},
     {"utilization.gpu", FW_SMI_METRIC, FW_GPU_SM_PCT},
     {"utilization.memory", FW_SMI_METRIC, FW_GPU_MEM_PCT},
     {"utilization.encoder", FW_SMI_METRIC, FW_GPU_ENCODER_PCT},
@@ -374,7 +375,7 @@ bool fw_smi_document_gpu(struct fw_saved *saved, struct fw_smi_document *documen
                                                                                line))
         return false;
     document->gpu = document->header;
-    document->gpu.index = document->position++;
+    document->gpu.index = fw_saved_gpu_at(saved, document->position++);
     document->in_gpu = true;
     document->client_pid = 0;
     return true;

@@ -16,6 +16,7 @@ struct query {
     size_t depth;
     char path[(MAX_DEPTH + 1) * (MAX_LABEL + 1) + 1];
     size_t gpu_indent;
+    const char *first_section; /* What starts each GPU in an excerpt that names none; or NULL. */
     bool has_gpu_line, first_after_gpu_line;
     bool flat; /* A web page has eaten the indentation: a value is under the last heading. */
     uint64_t line;
@@ -49,9 +50,21 @@ static const char *find_colon(const char *text)
     return colon;
 }
 
+static const char *section_at(const char *text)
+{
+    static const char *const sections[] = {"Clocks Throttle Reasons", "Clocks Event Reasons",
+                                           "FB Memory Usage", "Utilization", "Performance State"};
+    for (size_t i = 0; i < FW_COUNT_OF(sections); i++) {
+        const char *rest = fw_words_after(text, sections[i]);
+        if (rest && (!*rest || fw_words_after(rest + strspn(rest, " "), ": P")))
+            return sections[i];
+    }
+    return NULL;
+}
+
 /* The lines that open a document or a GPU, also where grep has removed the usual ones. */
 static bool open_parts(struct fw_saved *saved, struct query *query, const char *text,
-                       bool has_value)
+                       bool has_value, bool is_indented)
 {
     struct fw_smi_document *document = &query->document;
     bool header =
@@ -61,9 +74,14 @@ static bool open_parts(struct fw_saved *saved, struct query *query, const char *
         query->has_gpu_line = query->flat = false;
         return fw_smi_document_begin(saved, document, query->line);
     }
-    if (has_value && !query->has_gpu_line && fw_words_after(text, "Product Name"))
-        return fw_smi_document_gpu(saved, document, query->line);
-    return true;
+    const char *section = is_indented ? section_at(text) : NULL;
+    bool opens = section ? !document->in_gpu || section == query->first_section
+                         : has_value && fw_words_after(text, "Product Name");
+    if (query->has_gpu_line || !opens)
+        return true;
+    query->first_section = section;
+    query->depth = 0;
+    return fw_smi_document_gpu(saved, document, query->line);
 }
 
 static enum fw_claim read_query(struct fw_saved *saved, void *self, const struct fw_line *line)
@@ -85,7 +103,7 @@ static enum fw_claim read_query(struct fw_saved *saved, void *self, const struct
         return fw_smi_document_gpu(saved, &query->document, line->number) ? FW_CLAIM_LINE
                                                                           : FW_CLAIM_FAILED;
     }
-    if (!open_parts(saved, query, text, colon))
+    if (!open_parts(saved, query, text, colon, indent))
         return FW_CLAIM_FAILED;
     if (!query->document.started || !isalpha((unsigned char)*text))
         return FW_CLAIM_NONE;

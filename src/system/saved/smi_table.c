@@ -30,13 +30,18 @@ static void read_versions(struct fw_saved *saved, struct table *table, const cha
     }
 }
 
+/* A Jetson's GPU is on no bus. */
+static bool is_bus_id(const char *cell)
+{
+    return strchr(cell, ':') || fw_words_after(cell + strspn(cell, " "), "N/A ");
+}
+
 /* "0  NVIDIA A40   On | 00000000:31:00.0 Off | 0" */
 static bool read_name(struct fw_saved *saved, struct table *table, char **cells)
 {
     struct fw_words *words = &saved->words;
     fw_words_split(words, cells[0], " \t");
-    if (words->count < 3 || fw_words_id(words->items[0]) < 0 || strchr(cells[1], '/') ||
-        !strchr(cells[1], ':'))
+    if (words->count < 3 || fw_words_id(words->items[0]) < 0 || !is_bus_id(cells[1]))
         return false;
     table->gpu = table->header;
     set(saved, &table->gpu, "index", words->items[0]);

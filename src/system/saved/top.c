@@ -156,6 +156,16 @@ static bool read_row(struct fw_saved *saved, struct top *top)
     return true;
 }
 
+/* "top -H -b", or "top -bHn1". */
+static bool asks_for_threads(const char *command)
+{
+    for (const char *at = strstr(command, "top "); at && (at = strstr(at + 1, " -"));) {
+        if (memchr(at, 'H', 1 + strcspn(at + 1, " ")))
+            return true;
+    }
+    return false;
+}
+
 static enum fw_claim read_top(struct fw_saved *saved, void *self, const struct fw_line *line)
 {
     struct top *top = self;
@@ -165,7 +175,7 @@ static enum fw_claim read_top(struct fw_saved *saved, void *self, const struct f
         end_screen(saved, top);
         top->has_header = false;
         top->thread_total = NAN;
-        top->rows_are = strstr(text, "top ") && strstr(text, " -H") ? ROWS_THREADS : ROWS_UNSAID;
+        top->rows_are = asks_for_threads(text) ? ROWS_THREADS : ROWS_UNSAID;
         return FW_CLAIM_NONE;
     }
     if (threads || fw_words_after(text, "Tasks:")) {
