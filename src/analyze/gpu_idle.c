@@ -4,6 +4,7 @@
 
 #include "analyze/flatten.h"
 #include "analyze/pass_tree.h"
+#include "analyze/readings.h"
 #include "calls/calls.h"
 
 /* A stretch of the thread's time with one innermost call or zone, or with none. */
@@ -186,6 +187,17 @@ static bool is_at_an_end(const struct fw_scan *scan, const struct fw_intervals *
            (next == busy->count && scan->first_frame + scan->frame_count == frames);
 }
 
+static bool may_hold_untimed_work(const struct fw_frames *frames, const struct fw_idle_gap *gap)
+{
+    const size_t in_flight = 3;
+    size_t first = fw_frames_at(frames, gap->start_ns + 1),
+           last = fw_frames_at(frames, gap->end_ns);
+    if (first == FW_NO_FRAME || last == FW_NO_FRAME)
+        return true;
+    first = first > in_flight ? first - in_flight : 0;
+    return fw_column_unknowns(frames, FW_COLUMN_GPU_BUSY_MS, first, last + 1 - first) > 0;
+}
+
 void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
                        const struct fw_intervals *busy)
 {
@@ -201,6 +213,10 @@ void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
         /* A window that starts on its first event is opened a nanosecond early. */
         if (gap.end_ns - gap.start_ns <= 1)
             continue;
+        if (tally->partly_timed && may_hold_untimed_work(&capture->frames, &gap)) {
+            tally->unknown_ns += gap.end_ns - gap.start_ns;
+            continue;
+        }
         tally->idle_ns += gap.end_ns - gap.start_ns;
         tally->queued_ns += queued_in(&scan->timeline, &next_span, &gap, resumes_ns);
         while (first_piece < pieces.count && pieces.items[first_piece].end_ns <= gap.start_ns)
@@ -212,13 +228,15 @@ void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
     FW_RELEASE(pieces);
 }
 
-struct fw_gpu_idle fw_idle_tally_finish(struct fw_idle_tally *tally, const struct fw_scan *scan)
+struct fw_gpu_idle fw_idle_tally_finish(struct fw_idle_tally *tally, const struct fw_scan *scan,
+                                        size_t frames)
 {
     const struct fw_capture *capture = scan->analysis->capture;
+    int64_t known_ns = scan->seen_ns - tally->unknown_ns;
     struct fw_gpu_idle idle = {
-        .time = fw_gpu_time_of(tally->idle_ns, scan->frames_seen),
-        .share = scan->seen_ns ? (double)tally->idle_ns / (double)scan->seen_ns : NAN,
-        .queued = fw_gpu_time_of(tally->queued_ns, scan->frames_seen),
+        .time = fw_gpu_time_of(tally->idle_ns, frames),
+        .share = known_ns > 0 ? (double)tally->idle_ns / (double)known_ns : NAN,
+        .queued = fw_gpu_time_of(tally->queued_ns, frames),
         .thread = knows_activities(capture) ? capture->frame_thread : FW_NO_THREAD,
         .activities =
             fw_arena_alloc(scan->analysis->arena, tally->rows.count, sizeof(*idle.activities)),
@@ -226,7 +244,7 @@ struct fw_gpu_idle fw_idle_tally_finish(struct fw_idle_tally *tally, const struc
     };
     FW_SORT(tally->rows, costliest_first);
     FW_EACH (row, tally->rows)
-        idle.activities[idle.activity_count++] = activity_of(scan, *row, scan->frames_seen);
+        idle.activities[idle.activity_count++] = activity_of(scan, *row, frames);
     memcpy(idle.gaps, tally->gaps, sizeof(idle.gaps));
     release(tally);
     return idle;

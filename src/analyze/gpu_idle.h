@@ -15,6 +15,8 @@ struct fw_idle_row {
 };
 
 struct fw_idle_tally {
+    bool partly_timed;  /* Set beforehand: many frames have no GPU times. */
+    int64_t unknown_ns; /* In gaps where those frames' work may have run. */
     int64_t idle_ns, queued_ns;
     FW_ARRAY(struct fw_idle_row) rows;
     struct fw_map row_by_key;
@@ -26,6 +28,7 @@ struct fw_idle_tally {
 void fw_idle_tally_add(struct fw_idle_tally *tally, const struct fw_scan *scan,
                        const struct fw_intervals *busy);
 /* Releases the tally. */
-struct fw_gpu_idle fw_idle_tally_finish(struct fw_idle_tally *tally, const struct fw_scan *scan);
+struct fw_gpu_idle fw_idle_tally_finish(struct fw_idle_tally *tally, const struct fw_scan *scan,
+                                        size_t frames);
 
 #endif

@@ -5,6 +5,7 @@
 #include "analyze/gpu_idle.h"
 #include "analyze/gpu_profile.h"
 #include "analyze/pass_tree.h"
+#include "analyze/readings.h"
 
 /* Below these, a second queue's semaphores cost about what the overlap would gain. */
 static const double least_candidate_share = 0.02;
@@ -97,7 +98,7 @@ static void list_passes(struct fw_passes *passes, const struct fw_analysis *anal
 }
 
 static void list_queues(struct fw_passes *passes, const struct fw_scan *scan,
-                        const struct fw_pass_tree *tree)
+                        const struct fw_pass_tree *tree, int64_t known_ns)
 {
     FW_ARRAY(struct ranked) order = {0};
     for (size_t i = 0; i < tree->capture->queues.count; i++) {
@@ -113,7 +114,7 @@ static void list_queues(struct fw_passes *passes, const struct fw_scan *scan,
             .abilities = queue->flags,
             .busy = fw_gpu_time_of(queue->busy_ns, passes->frames),
             .overlap = fw_gpu_time_of(queue->overlap_ns, passes->frames),
-            .busy_share = share_of(queue->busy_ns, scan->seen_ns),
+            .busy_share = share_of(queue->busy_ns, known_ns),
         };
     }
     FW_RELEASE(order);
@@ -205,6 +206,13 @@ static void note_missing(const struct fw_capture *capture, const struct fw_passe
                       "vkCmdBeginDebugUtilsLabelEXT, glPushDebugGroup or your engine's GPU zones.");
 }
 
+/* The last few frames' work is always still queued when a capture stops. */
+static bool is_partly_timed(const struct fw_frames *frames)
+{
+    size_t untimed = fw_column_unknowns(frames, FW_COLUMN_GPU_BUSY_MS, 0, frames->count);
+    return untimed > 4 && untimed > frames->count / 10 && untimed < frames->count;
+}
+
 struct fw_passes fw_find_passes(const struct fw_analysis *analysis, struct fw_findings *findings,
                                 fw_sentences *missing)
 {
@@ -212,22 +220,29 @@ struct fw_passes fw_find_passes(const struct fw_analysis *analysis, struct fw_fi
         return fw_profile_passes(analysis, findings);
     struct fw_scan scan = {.analysis = analysis};
     struct fw_pass_tree tree = {.capture = analysis->capture};
-    struct fw_idle_tally idle = {0};
+    const struct fw_frames *all = &analysis->capture->frames;
+    struct fw_idle_tally idle = {.partly_timed = analysis->capture->detail & FW_HAS_GPU_SPANS &&
+                                                 is_partly_timed(all)};
+    size_t untimed = 0;
     while (analysis->capture->detail & FW_HAS_GPU_SPANS && fw_scan_next(&scan)) {
         fw_pass_tree_add(&tree, &scan.timeline, scan.from_ns, scan.to_ns, scan.frame_count);
         fw_idle_tally_add(&idle, &scan, &tree.window_busy);
+        if (idle.partly_timed)
+            untimed +=
+                fw_column_unknowns(all, FW_COLUMN_GPU_BUSY_MS, scan.first_frame, scan.frame_count);
     }
+    size_t frames = scan.frames_seen - untimed;
     struct fw_passes passes = {
         .measured = tree.busy_ns > 0,
         .sampled = scan.skips_windows,
-        .frames = scan.frames_seen,
-        .busy = fw_gpu_time_of(tree.busy_ns, scan.frames_seen),
-        .overlap = fw_gpu_time_of(tree.overlap_ns, scan.frames_seen),
-        .idle = fw_idle_tally_finish(&idle, &scan),
+        .frames = frames,
+        .busy = fw_gpu_time_of(tree.busy_ns, frames),
+        .overlap = fw_gpu_time_of(tree.overlap_ns, frames),
+        .idle = fw_idle_tally_finish(&idle, &scan, frames),
     };
     if (passes.measured) {
         list_passes(&passes, analysis, &tree);
-        list_queues(&passes, &scan, &tree);
+        list_queues(&passes, &scan, &tree, scan.seen_ns - idle.unknown_ns);
     } else {
         struct fw_gpu_time unknown = {NAN, NAN};
         passes.busy = passes.overlap = unknown;

@@ -43,6 +43,15 @@ struct fw_reading fw_counter_reading(const struct fw_capture *capture, enum fw_c
     return reading;
 }
 
+size_t fw_column_unknowns(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
+                          size_t count)
+{
+    size_t unknowns = 0;
+    for (size_t i = first; i < first + count; i++)
+        unknowns += isnan(fw_frame_value(frames, column, i)) != 0;
+    return unknowns;
+}
+
 double fw_column_mean(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
                       size_t count)
 {

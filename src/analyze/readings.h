@@ -13,6 +13,10 @@ struct fw_reading {
 struct fw_reading fw_counter_reading(const struct fw_capture *capture, enum fw_counter_kind kind,
                                      int64_t from_ns, int64_t to_ns);
 
+/* How many of `count` frames from index `first` have no value. */
+size_t fw_column_unknowns(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
+                          size_t count);
+
 /* These look at `count` frames from index `first`, leave out those without a value, and give NaN if
  * that is all of them. */
 double fw_column_mean(const struct fw_frames *frames, enum fw_frame_column column, size_t first,

@@ -28,7 +28,7 @@ static const struct rule lab_rules[] = {
     {FW_GROUP_LOADING, "*Env.__init__|*Env._init_sim|*SimulationContext.__init__|*Runner.__init__|"
                        "*InteractiveScene.__init__|*import_module|*_find_and_load"},
     {FW_GROUP_RESETS, "*_reset_idx|*_reset_envs_from_buffer|*Env.reset|*Manager.reset|"
-                      "*InteractiveScene.reset|env.reset|reset|resets"},
+                      "*InteractiveScene.reset|env.reset|reset|resets|reset_*"},
     {FW_GROUP_RENDERING, "*SimulationContext.render|*simulation_context.render|*Env.render|"
                          "*SimulationContext.update_visualizers|*RenderContext.*|*Renderer.*|"
                          "*Camera.*|isaaclab*.renderers.*|isaaclab.sensors.camera.*|sim.render|"
@@ -36,9 +36,9 @@ static const struct rule lab_rules[] = {
     {FW_GROUP_PHYSICS,
      "*SimulationContext.step|*SimulationContext.forward|*simulation_context.step|"
      "*.write_data_to_sim|*InteractiveScene.update|*Articulation.update|"
-     "*interactive_scene.update|isaaclab*.physics.*|sim.step|physics"},
+     "*interactive_scene.update|isaaclab*.physics.*|sim.step|physics|physics_*"},
     {FW_GROUP_OBSERVATIONS, "*ObservationManager.*|*observation_manager.*|*_get_observations|"
-                            "*SensorBase.*|isaaclab.sensors.*|observation|observations"},
+                            "*SensorBase.*|isaaclab.sensors.*|observation|*observations"},
     {FW_GROUP_ACTIONS, "*ActionManager.*|*action_manager.*|*_pre_physics_step|*_apply_action"},
     {FW_GROUP_REWARDS, "*RewardManager.*|*reward_manager.*|*TerminationManager.*|*_get_rewards|"
                        "*termination_manager.*|*_get_dones|reward|rewards"},

@@ -124,9 +124,8 @@ struct fw_zone_traits fw_zone_traits_of(const char *name)
 
 enum fw_loop_zone fw_loop_zone_of(const char *name)
 {
-    static const char environment_steps[] =
-        "*ManagerBased*Env.step|*Direct*RLEnv.step|isaaclab.envs.*.step|env.step";
-    if (strstr(name, ".step") && fw_zone_matches(environment_steps, name))
+    static const char environment_steps[] = "*Env.step|isaaclab.envs.*.step|env.step|env_step";
+    if (strstr(name, "step") && fw_zone_matches(environment_steps, name))
         return FW_LOOP_ENVIRONMENT_STEP;
     if (strcmp(name, "App Update") == 0)
         return FW_LOOP_APP_UPDATE;

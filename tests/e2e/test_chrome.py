@@ -190,6 +190,8 @@ CHOICES = {
     "a frame's name beside a busier worker": (paced("Game::main_loop()") + JOBS,
                                               ("Game::main_loop()", 40)),
     "the main thread beside one": (paced("Tick") + JOBS + [thread_name("Main", 1)], ("Tick", 40)),
+    "a loop with parts beside one": (paced("Tick") + paced("World") + paced("Actors") + JOBS,
+                                     ("Tick", 40)),
     "no sign of either": (paced("Tick") + JOBS, ("Job", 320)),
     "a main thread that only polls": (
         [zone("Poll", 16 * n, 0.1) for n in range(40)] + JOBS + [thread_name("Main", 1)],

@@ -40,7 +40,21 @@ def test_gpu_time_is_the_union_of_the_rows_and_unknown_without_any(framewhy, pat
     scenes.vulkan(workloads=range(21)).write(path)
     frames = framewhy.json("frames", path, "--top", 0)["frames"]
     assert [frame["gpu_ms"] for frame in frames] == [4] * 20 + [None] * 40
-    assert "40 of 60 frames" in str(framewhy.json("explain", path)["missing"])
+    answer = framewhy.json("explain", path)
+    assert "40 of 60 frames" in str(answer["missing"])
+    assert answer["passes"][0]["ms_per_frame"] == approx(4, rel=0.06)
+    assert answer["gpu_idle_share"] == approx(0.6, abs=0.03)
+
+
+def test_a_frame_that_submits_nothing_has_no_gpu_time(framewhy, path):
+    out, main = scenes.game()
+    for step in range(20):
+        out.zone(main, "Step", 10 * MS * step, 10 * MS)
+        if step % 10 == 5:
+            start = out.cuda(main, "cudaLaunchKernel", (10 * step + 1) * MS, US, correlation=step)
+            out.kernel(main, "learn", start, 8 * MS, correlation=step)
+    frames = framewhy.json("frames", out.write(path), "--top", 0)["frames"]
+    assert [frame["gpu_ms"] for frame in frames] == ([0] * 5 + [8] + [0] * 4) * 2
 
 
 def test_an_export_without_workloads_does_not_call_the_gpu_idle(framewhy, path):

@@ -54,23 +54,48 @@ static void fill_gpu_columns(struct fw_capture *capture)
     free(covers);
 }
 
-static void note_frames_without_work(struct fw_capture *capture)
+static bool is_timed(const struct fw_frames *frames, size_t index)
+{
+    return index < frames->count && !isnan(fw_frame_value(frames, FW_COLUMN_GPU_BUSY_MS, index));
+}
+
+/* For each frame, the name of a call that gives the GPU work, or 0. NULL if no frame has one. */
+static fw_str *find_submits(const struct fw_capture *capture)
 {
     const struct fw_frames *frames = &capture->frames;
-    size_t last = FW_NO_FRAME;
+    fw_str *calls = NULL;
+    FW_EACH (span, capture->timeline.spans) {
+        if (span->kind != FW_CALL_SUBMIT && span->kind != FW_CALL_DRAW)
+            continue;
+        size_t frame = fw_frames_at(frames, fw_trace_submit_ns(span->start_ns));
+        if (frame != FW_NO_FRAME) {
+            calls = calls ? calls : fw_alloc(frames->count, sizeof *calls);
+            calls[frame] = span->name;
+        }
+    }
+    return calls;
+}
+
+/* A frame that asks nothing of the GPU has no GPU time; one that does has an unknown one. Without
+ * calls, work is placed by its start, which now and then passes a frame by. */
+static void settle_frames_without_work(struct fw_capture *capture)
+{
+    struct fw_frames *frames = &capture->frames;
+    fw_str *calls = find_submits(capture);
     uint64_t lacking = 0;
     const char *call = NULL;
-    FW_EACH (span, capture->timeline.spans) {
-        size_t frame = span->kind == FW_CALL_SUBMIT
-                           ? fw_frames_at(frames, fw_trace_submit_ns(span->start_ns))
-                           : last;
-        if (frame != last && frame != FW_NO_FRAME &&
-            isnan(fw_frame_value(frames, FW_COLUMN_GPU_BUSY_MS, frame))) {
+    for (size_t i = 0; i < frames->count; i++) {
+        if (is_timed(frames, i))
+            continue;
+        if (calls && calls[i]) {
             lacking++;
-            call = fw_capture_text(capture, span->name);
+            call = fw_capture_text(capture, calls[i]);
+        } else if (calls || (i && is_timed(frames, i - 1) && is_timed(frames, i + 1))) {
+            fw_frames_set(frames, FW_COLUMN_GPU_BUSY_MS, i, 0);
+            fw_frames_set(frames, FW_COLUMN_GPU_SPAN_MS, i, 0);
         }
-        last = frame;
     }
+    free(calls);
     /* The last frames' work is always still queued when a capture stops. */
     if (lacking > 3 && lacking > frames->count / 20)
         fw_capture_add_missing(capture,
@@ -115,6 +140,6 @@ void fw_fill_frame_columns(struct fw_capture *capture)
     if (capture->timeline.gpu_spans.count) {
         place_labels(capture);
         fill_gpu_columns(capture);
-        note_frames_without_work(capture);
+        settle_frames_without_work(capture);
     }
 }

@@ -2,6 +2,9 @@
 #include "calls/zones.h"
 #include "import/trace/steps.h"
 
+enum {
+    most_families_counted = 64
+};
 static const int64_t longest_usual_frame_ns = 100 * FW_NS_PER_MS;
 
 static int64_t extent_ns(const struct fw_zone_tally *tally)
@@ -52,18 +55,39 @@ static const struct fw_zone_tally *named_like_a_frame(const struct fw_trace *tra
     return NULL;
 }
 
-/* A main thread that only pumps events has no loop worth following. */
+/* How many zones repeat on its thread at its rate, itself included. */
+static size_t family_size(const struct fw_zone_survey *survey, const struct fw_zone_tally *zone)
+{
+    size_t size = 0;
+    FW_EACH (other, survey->tallies)
+        size += other->rank && other->thread == zone->thread && same_rate(other, zone);
+    return size;
+}
+
+/* Where no thread is called the main one, a lone zone is a job, and a loop has several parts. A
+ * main thread that only pumps events has no loop worth following. */
 static const struct fw_zone_tally *on_the_main_thread(const struct fw_trace *trace,
                                                       const struct fw_zone_survey *survey,
                                                       const struct fw_zone_tally *best)
 {
-    FW_EACH (other, survey->tallies)
-        if (is_rival(trace, other, best) && is_main_thread(trace->capture, other->thread))
-            return !same_rate(other, best) && has_a_frames_pace(other) &&
-                           other->total_ns >= extent_ns(other) / 5
-                       ? other
-                       : best;
-    return best;
+    bool is_job = family_size(survey, best) == 1;
+    const struct fw_zone_tally *loop = NULL;
+    int looks = most_families_counted;
+    FW_EACH (other, survey->tallies) {
+        if (!is_rival(trace, other, best))
+            continue;
+        if (is_main_thread(trace->capture, other->thread)) {
+            loop = other;
+            break;
+        }
+        if (!loop && is_job && other->thread != best->thread && looks-- > 0 &&
+            family_size(survey, other) > 2)
+            loop = other;
+    }
+    return loop && !same_rate(loop, best) && has_a_frames_pace(loop) &&
+                   loop->total_ns >= extent_ns(loop) / 5
+               ? loop
+               : best;
 }
 
 /* For each name, how often it starts on the zone's thread and outside the zone. */
