@@ -71,7 +71,7 @@ static void add_span(struct fw_recorded *recorded, const struct fw_message *mess
         .name = fw_recorded_function(recorded, from->function),
         .stack = site_stack(recorded, from->site),
     };
-    bool linked = link.object || link.name || known_peer;
+    bool linked = link.object || link.name || known_peer || timed;
     fw_timeline_add_span(&recorded->capture->timeline, span, linked ? &link : NULL);
 }
 

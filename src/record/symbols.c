@@ -267,20 +267,40 @@ static void push_frame(fw_frame_list *frames, struct fw_stack_frame frame, struc
     FW_PUSH(*frames, frame);
 }
 
-static bool spins_at(const struct fw_module *module, uint64_t address)
+/* The x86-64 code around the address, which becomes an offset into it; or NULL. */
+static const Elf_Data *code_at(const struct fw_module *module, Dwarf_Addr *address)
 {
-    Dwarf_Addr offset = address, bias;
+    Dwarf_Addr bias;
     GElf_Ehdr header;
     Elf *file = dwfl_module_getelf(module->handle, &bias);
     if (!file || !gelf_getehdr(file, &header) || header.e_machine != EM_X86_64)
-        return false;
-    Elf_Scn *section = dwfl_module_address_section(module->handle, &offset, &bias);
+        return NULL;
+    Elf_Scn *section = dwfl_module_address_section(module->handle, address, &bias);
     Elf_Data *code = section ? elf_rawdata(section, NULL) : NULL;
-    return code && code->d_buf && fw_in_spin_loop(code->d_buf, code->d_size, offset);
+    return code && code->d_buf && *address < code->d_size ? code : NULL;
 }
 
-void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_strings *strings,
-                         fw_frame_list *frames)
+/* Where the direct call whose last byte is at the address goes; or 0. */
+static uint64_t call_target(const struct fw_module *module, uint64_t address)
+{
+    const uint8_t call_opcode = 0xe8;
+    int32_t distance;
+    Dwarf_Addr last = address;
+    const Elf_Data *code = code_at(module, &last);
+    if (!code || last < sizeof distance)
+        return 0;
+    const uint8_t *call = (const uint8_t *)code->d_buf + last - sizeof distance;
+    memcpy(&distance, call + 1, sizeof distance);
+    return *call == call_opcode ? address + 1 + (uint64_t)(int64_t)distance : 0;
+}
+
+static bool spins_at(const struct fw_module *module, Dwarf_Addr address)
+{
+    const Elf_Data *code = code_at(module, &address);
+    return code && fw_in_spin_loop(code->d_buf, code->d_size, address);
+}
+
+static struct fw_symbols *symbols_of(struct fw_module *module)
 {
     if (!module->symbols) {
         module->symbols = fw_alloc(1, sizeof *module->symbols);
@@ -288,12 +308,23 @@ void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_s
         if (module->origin == FW_CODE_USER)
             load_units(module->symbols, module->handle);
     }
-    struct fw_symbols *symbols = module->symbols;
+    return module->symbols;
+}
+
+static struct unit *unit_at(const struct fw_symbols *symbols, uint64_t local)
+{
+    const struct range *range = find_range(&symbols->unit_ranges, local);
+    return range ? &symbols->units.items[range->item] : NULL;
+}
+
+void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_strings *strings,
+                         fw_frame_list *frames)
+{
+    struct fw_symbols *symbols = symbols_of(module);
     struct fw_stack_frame frame = {.module = fw_intern_text(strings, fw_path_name(module->path)),
                                    .origin = module->origin};
     uint64_t local = address - symbols->bias;
-    const struct range *range = find_range(&symbols->unit_ranges, local);
-    struct unit *unit = range ? &symbols->units.items[range->item] : NULL;
+    struct unit *unit = unit_at(symbols, local);
     Dwarf_Die *function = unit ? function_at(unit, local) : NULL;
     if (function) {
         Dwarf_Die scope = *function;
@@ -319,6 +350,50 @@ void fw_symbols_describe(struct fw_module *module, uint64_t address, struct fw_s
         FW_PUSH(*frames, (struct fw_stack_frame){.function = fw_intern_text(strings, FW_SPIN_LOOP),
                                                  .module = frame.module,
                                                  .origin = FW_CODE_SYSTEM});
+}
+
+/* Counts the scope's tail calls, and gives an address inside the last. */
+static void find_tail_calls(Dwarf_Die *scope, int depth, uint64_t *last, size_t *count)
+{
+    Dwarf_Die entry;
+    if (depth == MAX_SCOPE_DEPTH || dwarf_child(scope, &entry) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&entry);
+        Dwarf_Attribute attribute;
+        Dwarf_Addr address;
+        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block)
+            find_tail_calls(&entry, depth + 1, last, count);
+        if (!dwarf_hasattr(&entry, DW_AT_call_tail_call) &&
+            !dwarf_hasattr(&entry, DW_AT_GNU_tail_call))
+            continue;
+        ++*count;
+        if (dwarf_formaddr(dwarf_attr(&entry, DW_AT_call_pc, &attribute), &address) == 0)
+            *last = address;
+        else if (dwarf_formaddr(dwarf_attr(&entry, DW_AT_call_return_pc, &attribute), &address) ==
+                     0 ||
+                 dwarf_lowpc(&entry, &address) == 0)
+            *last = address - 1;
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+uint64_t fw_symbols_tail_caller(struct fw_module *module, uint64_t call, uint64_t inner,
+                                struct fw_strings *strings)
+{
+    struct fw_symbols *symbols = symbols_of(module);
+    uint64_t target = call_target(module, call);
+    const struct range *called = find_range(&symbols->symbol_ranges, target);
+    /* The cold part of a function has a symbol of its own, with the same name. */
+    if (!called || called->start != target || (inner >= target && inner < called->end) ||
+        symbol_name(module, target, strings) == symbol_name(module, inner, strings))
+        return 0;
+    struct unit *unit = unit_at(symbols, target - symbols->bias);
+    Dwarf_Die *function = unit ? function_at(unit, target - symbols->bias) : NULL;
+    uint64_t jump = 0;
+    size_t count = 0;
+    if (function)
+        find_tail_calls(function, 0, &jump, &count);
+    return count == 1 && jump ? jump + symbols->bias : target;
 }
 
 void fw_symbols_free(struct fw_symbols *symbols)

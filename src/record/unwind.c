@@ -51,6 +51,7 @@ struct fw_unwinder {
     struct fw_map unknown_regions;
     fw_frame_list frames;
     struct fw_map frames_by_pc; /* The first index and the count. */
+    struct fw_map tail_callers; /* By the two addresses around it; -1 for none. */
     struct walk walk;
     struct memo memos[MEMO_SETS][MEMO_WAYS];
     unsigned memos_made;
@@ -149,6 +150,7 @@ static void add_maps(struct fw_unwinder *unwinder, const char *text, bool drop_o
         attach(unwinder);
     forget_memos(unwinder);
     fw_map_clear(&unwinder->frames_by_pc);
+    fw_map_clear(&unwinder->tail_callers);
     fw_map_clear(&unwinder->unknown_regions);
     unwinder->frames.count = 0;
 }
@@ -272,6 +274,20 @@ static fw_stack add_frames_at(struct fw_unwinder *unwinder, fw_stack stack, uint
     return stack;
 }
 
+static fw_stack add_tail_caller(struct fw_unwinder *unwinder, fw_stack stack, uint64_t call,
+                                uint64_t inner, bool in_api)
+{
+    struct fw_module *module = fw_module_at(&unwinder->modules, call);
+    if (!module || module->origin != FW_CODE_USER || module->is_probe || !module->handle)
+        return stack;
+    int64_t *known = fw_map_slot(&unwinder->tail_callers, fw_hash_mix(call, inner));
+    if (!*known) {
+        uint64_t lost = fw_symbols_tail_caller(module, call, inner, &unwinder->capture->strings);
+        *known = lost ? (int64_t)lost : -1;
+    }
+    return *known < 0 ? stack : add_frames_at(unwinder, stack, (uint64_t)*known, in_api);
+}
+
 /* How many of the innermost frames were called through a wrapper. */
 static size_t frames_inside_probe(const struct fw_unwinder *unwinder)
 {
@@ -336,8 +352,12 @@ fw_stack fw_unwind(struct fw_unwinder *unwinder, const struct fw_stack_copy *cop
     if (source != FW_STACK_OF_CALL && !copy->fp)
         guess_frame_pointer(unwinder);
     size_t in_api = source == FW_STACK_OF_SAMPLE_IN_API ? frames_inside_probe(unwinder) : 0;
-    for (size_t i = walk->pc_count; i > 0; i--)
+    for (size_t i = walk->pc_count; i > 0; i--) {
         stack = add_frames_at(unwinder, stack, walk->pcs[i - 1], i <= in_api);
+        if (i > 1)
+            stack =
+                add_tail_caller(unwinder, stack, walk->pcs[i - 1], walk->pcs[i - 2], i <= in_api);
+    }
     if (source == FW_STACK_OF_CALL && stack && !walk->unknown_pc && walk->read_count < MAX_READS)
         memorise(unwinder, stack);
     return stack;
@@ -368,6 +388,7 @@ void fw_unwinder_free(struct fw_unwinder *unwinder)
     elf_end(unwinder->machine);
     fw_map_release(&unwinder->unknown_regions);
     fw_map_release(&unwinder->frames_by_pc);
+    fw_map_release(&unwinder->tail_callers);
     FW_RELEASE(unwinder->frames);
     free(unwinder);
 }

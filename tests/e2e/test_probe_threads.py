@@ -42,6 +42,13 @@ def test_every_kind_of_wait_is_followed_to_the_thread_that_held_it_up(framewhy, 
     assert "wait_in" in unwrapped["stack"]
 
 
+def test_a_function_that_ends_in_a_jump_to_the_call_is_still_named(framewhy, programs):
+    record(framewhy, programs / "recording_waits", "tail_call")
+    [event] = framewhy.json("events", "out.fwy", "--name", "^poll$")["events"]
+    assert (event["kind"], event["function"]) == ("sleep", "doze")
+    assert event["location"].endswith(f"waits.c:{line_of('The tail call')}")
+
+
 def test_samples_name_the_function_with_perf_events_denied(framewhy, programs, program):
     frames = printed(subprocess.run(
         [programs / "without_perf_events", framewhy.path, "run", "--quiet", "-o", "out.fwy",

@@ -271,9 +271,22 @@ static void work(void)
     end_frames(FRAMES_BETWEEN);
 }
 
+static NOT_INLINED void doze(void)
+{
+    poll(NULL, 0, SLOW_MS); /* The tail call. */
+}
+
+static void tail_call(void)
+{
+    announce("doze");
+    doze();
+    end_frames(FRAMES_BETWEEN);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
-    static const struct named_case cases[] = {{"waits", waits}, {"work", work}, {"reload", reload}};
+    static const struct named_case cases[] = {
+        {"waits", waits}, {"work", work}, {"reload", reload}, {"tail_call", tail_call}};
     return run_case(cases, sizeof cases / sizeof *cases, argv);
 }
