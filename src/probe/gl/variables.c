@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "probe/gl/lookup.h"
+#include "probe/probe.h"
 
 #if __ELF_NATIVE_CLASS == 64
 typedef Elf64_Rela relocation;
@@ -75,7 +76,8 @@ static const ElfW(Sym) * gl_variable(const struct tables *tables, const relocati
     if (ELF32_ST_TYPE(symbol->st_info) != STT_OBJECT)
         return NULL;
     const char *name = tables->names + symbol->st_name;
-    return strncmp(name, "gl", 2) == 0 || strncmp(name, "egl", 3) == 0 ? symbol : NULL;
+    name += name[0] == 'e'; /* Not strncmp: a sanitizer's may not be ready yet. */
+    return name[0] == 'g' && name[1] == 'l' ? symbol : NULL;
 }
 
 struct definition {
@@ -111,17 +113,8 @@ static void rebind(const struct tables *tables, uintptr_t place, uintptr_t addre
         mprotect((void *)tables->sealed_start, length, PROT_READ);
 }
 
-/* The loader's lock is held throughout, which also guards `loads_seen`. */
-static int repair_module(struct dl_phdr_info *module, size_t size, void *data)
+static void repair(const struct dl_phdr_info *module)
 {
-    (void)size;
-    static unsigned long long loads_seen;
-    bool *begun = data;
-    if (!*begun && module->dlpi_adds == loads_seen)
-        return 1;
-    *begun = true;
-    loads_seen = module->dlpi_adds;
-
     struct tables tables = tables_of(module);
     for (const relocation *entry = tables.first; entry < tables.end; entry++) {
         const ElfW(Sym) *symbol = gl_variable(&tables, entry);
@@ -136,6 +129,33 @@ static int repair_module(struct dl_phdr_info *module, size_t size, void *data)
         if (symbol->st_shndx != SHN_UNDEF || dl_iterate_phdr(find_definition, &own))
             rebind(&tables, place, own.address);
     }
+}
+
+/* The loader's lock is held throughout, which also guards `loads_seen`. */
+static int repair_if_any_is_new(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    static unsigned long long loads_seen;
+    bool *begun = data;
+    if (!*begun && module->dlpi_adds == loads_seen)
+        return 1;
+    *begun = true;
+    loads_seen = module->dlpi_adds;
+    repair(module);
+    return 0;
+}
+
+static int repair_if_it_holds(struct dl_phdr_info *module, size_t size, void *address)
+{
+    (void)size;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - module->dlpi_addr - part->p_vaddr < part->p_memsz) {
+            repair(module);
+            return 1;
+        }
+    }
     return 0;
 }
 
@@ -143,6 +163,18 @@ __attribute__((constructor)) void fw_gl_give_back_variables(void)
 {
     int saved_errno = errno;
     bool begun = false;
-    dl_iterate_phdr(repair_module, &begun);
+    dl_iterate_phdr(repair_if_any_is_new, &begun);
     errno = saved_errno;
 }
+
+/* The start-up code that glibc puts in each library calls this, gprof's hook, if it exists: after
+ * the library is relocated and before its constructors run. dlopen itself cannot be wrapped. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void __gmon_start__(void);
+FW_PROBE_EXPORT void __gmon_start__(void)
+{
+    int saved_errno = errno;
+    dl_iterate_phdr(repair_if_it_holds, __builtin_return_address(0));
+    errno = saved_errno;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -7,6 +7,16 @@ any_function *glGenBuffers, *glBindBuffer;
 
 int load_functions(void);
 
+static void not_loaded(void)
+{
+}
+
+/* Before any look-up. */
+__attribute__((constructor)) static void set_defaults(void)
+{
+    glGenBuffers = not_loaded;
+}
+
 int load_functions(void)
 {
     void *library = dlopen("libGL.so.1", RTLD_NOW);
