@@ -1,6 +1,7 @@
 #include "analyze/frame_detail.h"
 
 #include "analyze/pacing.h"
+#include "analyze/spins.h"
 #include "analyze/tally.h"
 #include "calls/calls.h"
 
@@ -26,10 +27,11 @@ static void find_cause(const struct fw_analysis *analysis, struct fw_frame_detai
 }
 
 /* Time outside calls counts where the scheduler, a sample or a zone shows that the thread worked.
- */
-static double busy_ms(const struct fw_tracks *tracks, const struct fw_track *track)
+ * A spin is no work. */
+static double busy_ms(const struct fw_analysis *analysis, const struct fw_tracks *tracks,
+                      const struct fw_track *track)
 {
-    double calls_ms = 0, own_ms = 0, zones_ms = 0, sampled_ms = 0;
+    double calls_ms = 0, own_ms = 0, zones_ms = 0, sampled_ms = 0, spin_ms = 0;
     FW_EACH (segment, track->segments) {
         double ms = fw_ms(segment->end_ns - segment->start_ns);
         bool idles = segment->call && (fw_activity_waits(segment->activity) ||
@@ -40,16 +42,19 @@ static double busy_ms(const struct fw_tracks *tracks, const struct fw_track *tra
     }
     FW_EACH (sample, track->samples) {
         size_t at = fw_track_seek(track, (*sample)->time_ns - 1);
-        if ((*sample)->state != FW_SAMPLE_BLOCKED && at < track->segments.count &&
-            !track->segments.items[at].call)
+        if ((*sample)->state == FW_SAMPLE_BLOCKED || at == track->segments.count)
+            continue;
+        bool spins = fw_sample_polls(analysis, *sample);
+        if (spins || !track->segments.items[at].call)
             sampled_ms += fw_ms((*sample)->weight_ns);
+        spin_ms += spins ? fw_ms((*sample)->weight_ns) : 0;
     }
     struct fw_tally tally = {0};
     fw_tally_add_slices(&tally, track, tracks->from_ns, tracks->to_ns);
     double worked_ms =
         tally.has_run_time ? tally.totals[FW_TOTAL_RUN] + tally.totals[FW_TOTAL_READY] : zones_ms;
-    return calls_ms +
-           fmin(own_ms, fmax(worked_ms - (tally.has_run_time ? calls_ms : 0), sampled_ms));
+    own_ms = fmin(own_ms, fmax(worked_ms - (tally.has_run_time ? calls_ms : 0), sampled_ms));
+    return calls_ms + own_ms * (spin_ms > 0 ? 1 - spin_ms / sampled_ms : 1);
 }
 
 static int work_then_waits(const void *left, const void *right)
@@ -131,7 +136,7 @@ struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t
             continue;
         const struct fw_track *track = fw_track_of(&tracks, item->thread);
         add_kinds(kind_ms, track, track->thread == presenter);
-        double ms = busy_ms(&tracks, track);
+        double ms = busy_ms(analysis, &tracks, track);
         if (ms > 0 || track->thread == presenter)
             FW_PUSH(detail.threads, (struct fw_thread_load){track->thread, ms});
     }

@@ -6,6 +6,8 @@
 enum {
     most_zone_levels = 64
 };
+/* Taking a sample makes the call that it falls in long enough to be given a span. */
+static const int64_t sampled_call_ns = 250 * FW_NS_PER_US;
 
 struct fw_bucket *fw_tally_bucket(struct fw_tally *tally, const struct fw_bucket *like)
 {
@@ -154,6 +156,12 @@ static void add_sample(struct fw_tally *tally, const struct fw_analysis *analysi
     add_functions(tally, analysis, sample);
 }
 
+static bool stands_for_brief_calls(const struct fw_sample *sample, const struct fw_segment *segment)
+{
+    return sample->state == FW_SAMPLE_RUNNING && sample->call == segment->call->name &&
+           segment->call->end_ns - segment->call->start_ns < sampled_call_ns;
+}
+
 void fw_tally_add_slices(struct fw_tally *tally, const struct fw_track *track, int64_t from_ns,
                          int64_t to_ns)
 {
@@ -190,7 +198,7 @@ void fw_tally_add(struct fw_tally *tally, const struct fw_analysis *analysis,
         for (; sample < track->samples.count &&
                track->samples.items[sample]->time_ns <= fw_min_i64(segment->end_ns, to_ns);
              sample++)
-            if (!segment->call)
+            if (!segment->call || stands_for_brief_calls(track->samples.items[sample], segment))
                 add_sample(tally, analysis, track->samples.items[sample]);
     }
     fw_tally_add_slices(tally, track, from_ns, to_ns);

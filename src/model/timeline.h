@@ -44,7 +44,7 @@ struct fw_span {
 /* What a wait waited for. */
 struct fw_link {
     /* A wait for a thread: when it was woken. A wait for the GPU: when the awaited call was made.
-     * FW_UNKNOWN_NS if not known. */
+     * A sleep: when it was due to end. FW_UNKNOWN_NS if not known. */
     int64_t time_ns;
     uint64_t object;    /* A lock's address, a buffer's name; 0 if not known. */
     fw_str object_type; /* "buffer", "fence", "query"; absent for a lock. */

@@ -146,6 +146,16 @@ static int32_t microseconds(int64_t duration_ns)
     return duration_ns < 0 || duration_ns / 1000 > INT32_MAX ? -1 : (int32_t)(duration_ns / 1000);
 }
 
+/* A driver with a thread of its own returns at once from a slow allocation or upload. Those that
+ * not every frame makes get a span all the same, so that the later delay can be traced to them. */
+static bool is_occasional(const struct fw_thread_state *state, const struct fw_probe_call *call,
+                          const struct fw_tally *tally)
+{
+    return (call->kind == FW_CALL_ALLOCATE || call->kind == FW_CALL_UPLOAD) &&
+           call->start_ns - tally->last_timed_ns > 2 * state->life.usual_frame_ns + FW_BUSY_NS &&
+           state->life.presents;
+}
+
 void fw_probe_end(struct fw_probe_call *call)
 {
     struct fw_thread_state *state = fw_state_of(call->thread);
@@ -154,7 +164,10 @@ void fw_probe_end(struct fw_probe_call *call)
     call->end_ns = fw_probe_now_ns();
     int64_t duration_ns = call->end_ns - call->start_ns;
     fw_close_call(state);
-    fw_tally_add_time(fw_tally_of(state, call->function), duration_ns);
+    struct fw_tally *tally = fw_tally_of(state, call->function);
+    fw_tally_add_time(tally, duration_ns);
+    call->keep |= is_occasional(state, call, tally);
+    tally->last_timed_ns = call->end_ns;
     if (duration_ns >= FW_SPAN_MIN_NS || call->keep || waits_for_gpu(call->kind) ||
         call->kind == FW_CALL_SUBMIT || call->function == fw_process.frame_function) {
         struct fw_span_record span = {

@@ -26,6 +26,7 @@ struct fw_tally {
     _Alignas(8) _Atomic int64_t total_ns;
     uint32_t flushed_count, flushed_wasteful;
     int64_t flushed_ns;
+    int64_t last_timed_ns; /* When the thread last ended a timed call of it. */
 };
 
 /* What a thread knows from the one that started it. */

@@ -104,7 +104,8 @@ static inline bool fw_probe_in_api(void)
 }
 
 /* ---- Timed calls: about 70 ns each. Waits for the GPU, submits, acquires, presents and calls with
- * `keep` set always become spans, the rest if they take 50 microseconds. Every span has a stack. */
+ * `keep` set always become spans, as do occasional allocations and uploads; the rest if they take
+ * 50 microseconds. Every span has a stack. */
 
 struct fw_probe_call {
     struct fw_probe_thread *thread; /* NULL if this call is not recorded. */

@@ -164,7 +164,7 @@ struct fw_stack_copy {
 
 /* What a wait waited for. All zero if unknown. */
 struct fw_probe_link {
-    int64_t time_ns; /* When the awaited call was made, or when the thread was woken. */
+    int64_t time_ns; /* When the awaited call was made, the thread was woken, or a sleep was due. */
     uint64_t object;
     fw_name object_type; /* "buffer", "fence", "query"; none for a lock. */
     uint32_t function;   /* The awaited call. */

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "analyze/frame_detail.h"
 #include "support/scene.h"
 
 static void usual_frame(void)
@@ -125,6 +126,133 @@ static void a_spin_before_a_wait_is_part_of_the_wait(void **state)
 {
     (void)state;
     expect(cause_of(spin_then_sleep), "compile", WORKER, "load_material");
+}
+
+static struct fw_sample *last_sample(void)
+{
+    struct fw_timeline *timeline = &scene_capture()->timeline;
+    return &timeline->samples.items[timeline->samples.count - 1];
+}
+
+/* Calls of microseconds, of which only those that a sample lengthened have spans. */
+static void brief_calls(int from_ms, int to_ms, const char *name, const char *stack)
+{
+    for (int ms = from_ms; ms < to_ms; ms++) {
+        scene_run(MAIN, ms, ms + 1, stack);
+        scene_call(MAIN, ms + 0.87, ms + 0.95, name, stack);
+        last_sample()->call = scene_last_span()->name;
+    }
+}
+
+static void tiny_writes(void)
+{
+    brief_calls(0, 30, "write", "main/save_log");
+    rest_of_frame();
+}
+
+static void a_sample_inside_a_brief_call_stands_for_all_the_others(void **state)
+{
+    (void)state;
+    const struct fw_cause *cause = cause_of(tiny_writes);
+    expect(cause, "io", MAIN, "save_log");
+    assert_string_equal(cause->name, "write");
+}
+
+static void yields_on_the_workers_core(void)
+{
+    worker_compiles();
+    scene_run(MAIN, 0, 4, "main/update");
+    for (int ms = 4; ms < 39; ms += 5)
+        scene_call(MAIN, ms, ms + 4.99, "sched_yield", "main/join_jobs");
+    scene_ready(MAIN, 4, 39);
+    scene_gpu(1, 3, "scene");
+    scene_present(40, 1);
+}
+
+static void yields_on_its_own_core(void)
+{
+    worker_compiles();
+    scene_run(MAIN, 0, 4, "main/update");
+    brief_calls(4, 39, "sched_yield", "main/join_jobs");
+    scene_gpu(1, 3, "scene");
+    scene_present(40, 1);
+}
+
+static void a_loop_of_yields_is_a_wait_whoever_has_the_core(void **state)
+{
+    (void)state;
+    expect(cause_of(yields_on_the_workers_core), "compile", WORKER, "load_material");
+    expect(cause_of(yields_on_its_own_core), "compile", WORKER, "load_material");
+}
+
+static void sleep_due_at(double due_ms)
+{
+    scene_call(MAIN, 0, 30, "nanosleep", "main/limit_rate");
+    struct fw_timeline *timeline = &scene_capture()->timeline;
+    struct fw_span sleep = timeline->spans.items[--timeline->spans.count];
+    fw_timeline_add_span(
+        timeline, sleep,
+        &(struct fw_link){sleep.start_ns + llround(due_ms * 1e6), .thread = FW_NO_THREAD});
+    rest_of_frame();
+}
+
+static void long_sleep(void)
+{
+    sleep_due_at(29);
+}
+
+static void overslept(void)
+{
+    sleep_due_at(2);
+}
+
+static void a_sleep_is_not_blamed_for_the_time_after_it_was_due(void **state)
+{
+    (void)state;
+    expect(cause_of(long_sleep), "sleep", MAIN, "limit_rate");
+    expect(cause_of(overslept), "preempted", MAIN, "");
+}
+
+static void command_thread_runs_long(void)
+{
+    struct fw_capture *capture = scene_capture();
+    capture->threads.items[GPU_THREAD].name = fw_intern_text(&capture->strings, "game:gl0");
+    scene_run(MAIN, 0, 4, "main/update");
+    scene_run(GPU_THREAD, 4, 34, NULL);
+    scene_wait(MAIN, 4, 9, "pthread_cond_wait", WORKER);
+    scene_gpu(1, 33, "scene");
+    scene_present(40, 31);
+}
+
+static void queued_allocation(void)
+{
+    scene_call(MAIN, 1, 1.01, "glTexStorage2D", "main/make_target");
+    command_thread_runs_long();
+}
+
+static void work_on_the_drivers_command_thread_is_not_the_gpus(void **state)
+{
+    (void)state;
+    expect(cause_of(queued_allocation), "allocate", MAIN, "make_target");
+    expect(cause_of(command_thread_runs_long), "cpu", GPU_THREAD, "");
+}
+
+static void the_long_pole_is_the_worker_and_not_the_thread_that_spins_for_it(void **state)
+{
+    (void)state;
+    scene_begin();
+    scene_run(MAIN, 0, 2, "main/update");
+    scene_run(MAIN, 2, 9, "main/join_jobs/[spin loop]");
+    scene_run(WORKER, 2, 9, "worker/job/animate");
+    scene_present(10, 1);
+    scene_explain();
+    struct fw_arena arena = {0};
+    struct fw_frame_detail detail =
+        fw_frame_usage(&(struct fw_analysis){scene_capture(), &arena}, 0, 0);
+    assert_int_equal(detail.threads.items[0].thread, WORKER);
+    assert_float_equal(detail.threads.items[1].busy_ms, 2, 1e-6);
+    fw_frame_detail_release(&detail);
+    fw_arena_release(&arena);
 }
 
 static void tight_loop_until(double end_ms)
@@ -450,6 +578,11 @@ int main(void)
         cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
         cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
         cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
+        cmocka_unit_test(a_loop_of_yields_is_a_wait_whoever_has_the_core),
+        cmocka_unit_test(a_sleep_is_not_blamed_for_the_time_after_it_was_due),
+        cmocka_unit_test(work_on_the_drivers_command_thread_is_not_the_gpus),
+        cmocka_unit_test(the_long_pole_is_the_worker_and_not_the_thread_that_spins_for_it),
         cmocka_unit_test(a_tight_loop_is_a_wait_only_if_it_ends_with_another_threads_call),
         cmocka_unit_test(a_held_back_draw_is_blamed_for_the_compile_inside_present),
         cmocka_unit_test(long_frames_at_random_are_no_oscillation),

@@ -125,3 +125,33 @@ struct fw_culprit fw_blame_call(const struct fw_search *search, const struct fw_
         cause->fix = "Make fewer of these calls in one frame, or make them while loading.";
     return culprit;
 }
+
+static uint32_t calls_in_frame(const struct fw_tracks *tracks, fw_str name, size_t frame)
+{
+    uint32_t count = 0;
+    FW_EACH (row, tracks->timeline.call_counts)
+        if (row->name == name && fw_frames_at(&tracks->capture->frames, row->time_ns) == frame)
+            count += row->count;
+    return count;
+}
+
+/* Short calls may have no spans, but they are counted. */
+bool fw_is_routine(const struct fw_search *search, const struct fw_span *call)
+{
+    const struct fw_baseline *baseline = search->baseline;
+    const struct fw_frames *frames = &search->analysis->capture->frames;
+    fw_stack site = fw_user_frame(search->analysis, call->stack);
+    uint32_t count = calls_in_frame(search->tracks, call->name, fw_frames_at(frames, call->end_ns));
+    size_t alike = 0;
+    for (size_t i = 0; i < baseline->count; i++) {
+        size_t frame = baseline->frames[i];
+        bool seen = count && calls_in_frame(baseline->tracks, call->name, frame) >= count;
+        FW_EACH (span, baseline->tracks->timeline.spans)
+            seen =
+                seen || (span->name == call->name && fw_frames_at(frames, span->end_ns) == frame &&
+                         (site && span->stack ? fw_user_frame(search->analysis, span->stack) == site
+                                              : !count));
+        alike += seen;
+    }
+    return 3 * alike > baseline->count;
+}

@@ -100,7 +100,7 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
     struct fw_arena *arena = search->analysis->arena;
     double usual_ms = fw_usual_column(search->baseline, FW_COLUMN_GPU_BUSY_MS);
     size_t frame = heavy_frame(search, usual_ms);
-    struct fw_culprit culprit = fw_blame_deferred_compile(search);
+    struct fw_culprit culprit = fw_blame_deferred_call(search);
     if (!fw_found(&culprit))
         culprit = blame_driver_preemption(search, frame == FW_NO_FRAME ? search->frame : frame);
     if (fw_found(&culprit))
@@ -135,37 +135,6 @@ struct fw_culprit fw_blame_gpu_work(const struct fw_search *search)
     return culprit;
 }
 
-static uint32_t calls_in_frame(const struct fw_tracks *tracks, fw_str name, size_t frame)
-{
-    uint32_t count = 0;
-    FW_EACH (row, tracks->timeline.call_counts)
-        if (row->name == name && fw_frames_at(&tracks->capture->frames, row->time_ns) == frame)
-            count += row->count;
-    return count;
-}
-
-/* Whether usual frames make this call from this place too, so that it is no fault in itself. Short
- * calls may have no spans, but they are counted. */
-static bool is_routine(const struct fw_search *search, const struct fw_span *call)
-{
-    const struct fw_baseline *baseline = search->baseline;
-    const struct fw_frames *frames = &search->analysis->capture->frames;
-    fw_stack site = fw_user_frame(search->analysis, call->stack);
-    uint32_t count = calls_in_frame(search->tracks, call->name, search->frame);
-    size_t alike = 0;
-    for (size_t i = 0; i < baseline->count; i++) {
-        size_t frame = baseline->frames[i];
-        bool seen = count && calls_in_frame(baseline->tracks, call->name, frame) >= count;
-        FW_EACH (span, baseline->tracks->timeline.spans)
-            seen =
-                seen || (span->name == call->name && fw_frames_at(frames, span->end_ns) == frame &&
-                         (site && span->stack ? fw_user_frame(search->analysis, span->stack) == site
-                                              : !count));
-        alike += seen;
-    }
-    return 3 * alike > baseline->count;
-}
-
 struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
                                     const struct fw_suspect *suspect, const struct fw_bucket *call)
 {
@@ -174,7 +143,7 @@ struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
     /* A program may test its fence and wait only if the GPU is behind, as in Direct3D 12. */
     size_t heavy = heavy_frame(search, fw_usual_column(search->baseline, FW_COLUMN_GPU_BUSY_MS));
     bool fell_behind = heavy != FW_NO_FRAME && heavy < search->frame;
-    if (!presents && !fell_behind && !is_routine(search, call->span)) {
+    if (!presents && !fell_behind && !fw_is_routine(search, call->span)) {
         wait.note = "Usual frames do not wait for the GPU there.";
         return wait;
     }

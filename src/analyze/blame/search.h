@@ -71,6 +71,8 @@ struct fw_culprit fw_blame_call(const struct fw_search *search, const struct fw_
 /* A culprit with its thread, place and time, and nothing else. */
 struct fw_culprit fw_culprit_at(const struct fw_search *search, enum fw_cause_kind kind,
                                 uint32_t thread, fw_stack stack, int64_t start_ns, int64_t end_ns);
+/* Whether usual frames make this call from this place too, so that it is no fault in itself. */
+bool fw_is_routine(const struct fw_search *search, const struct fw_span *call);
 #define FW_MAIN_THREAD "the main thread"
 #define FW_UNNAMED_THREAD "the unnamed thread"
 const char *fw_suspect_name(const struct fw_search *search, uint32_t thread);
@@ -82,6 +84,8 @@ struct fw_culprit fw_blame_zone(const struct fw_search *search, const struct fw_
 /* spin.c: the work that `running` spun for, if it was a wait on the core; otherwise `running`. */
 struct fw_culprit fw_look_past_spin(struct fw_search *search, const struct fw_suspect *suspect,
                                     struct fw_culprit running);
+/* The work that a loop of yields waited for, if the excess is in such a loop. */
+struct fw_culprit fw_look_past_yields(struct fw_search *search, const struct fw_suspect *suspect);
 
 /* waits.c: for the excess in FW_DOING_WAIT or FW_DOING_SLEEP. */
 struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspect *suspect,
@@ -103,8 +107,8 @@ struct fw_culprit fw_blame_api_call(const struct fw_search *search,
 struct fw_culprit fw_blame_compile_within(const struct fw_search *search,
                                           const struct fw_suspect *suspect,
                                           const struct fw_bucket *call);
-/* A new shader that a thread of the driver compiled, if that explains the frame. */
-struct fw_culprit fw_blame_deferred_compile(const struct fw_search *search);
+/* A compile or other call that a thread of the driver carried out, if that explains the frame. */
+struct fw_culprit fw_blame_deferred_call(const struct fw_search *search);
 
 /* preemption.c */
 struct fw_culprit fw_blame_preemption(const struct fw_search *search, uint32_t thread,

@@ -1,13 +1,11 @@
 /* spin.c: a thread that waits on its core looks like one that works. */
 #include "analyze/blame/search.h"
 
+#include "analyze/spins.h"
 #include "calls/zones.h"
 
 static const char wait_names[] = "*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|"
                                  "*cpu_relax*|*backoff*|*Backoff*|*spin_until*|*SpinUntil*";
-static const char polling_names[] =
-    "*yield*|*_trylock|*_trywait|*_pause|std::*atomic*::load|std::*atomic*::operator *|"
-    "std::atomic_flag::test*|*::spin_loop|*::atomic_load*|" FW_SPIN_LOOP;
 
 enum sign {
     SIGN_NONE,
@@ -30,17 +28,6 @@ static const char *named_like_a_wait(const struct fw_search *search, fw_stack st
     return NULL;
 }
 
-static bool polls(const struct fw_capture *capture, fw_stack stack, fw_stack own)
-{
-    const struct fw_stack_frame *frame;
-    for (; stack != own && (frame = fw_stack_top(&capture->stacks, stack)); stack = frame->caller) {
-        const char *name = fw_capture_text(capture, frame->function);
-        if (name && fw_zone_matches(polling_names, name))
-            return true;
-    }
-    return false;
-}
-
 static enum sign sign_of_spin(const struct fw_search *search, const struct fw_track *track,
                               const struct fw_cause *cause)
 {
@@ -60,8 +47,7 @@ static enum sign sign_of_spin(const struct fw_search *search, const struct fw_tr
             continue;
         near++;
         bare += own == stack;
-        const char *call = fw_capture_text(capture, track->samples.items[i]->call);
-        polling += polls(capture, stack, own) || (call && fw_zone_matches(polling_names, call));
+        polling += fw_sample_polls(search->analysis, track->samples.items[i]);
     }
     if (!all || 5 * near < 4 * all || 5 * (bare + polling) < 4 * near)
         return SIGN_NONE;
@@ -98,4 +84,50 @@ struct fw_culprit fw_look_past_spin(struct fw_search *search, const struct fw_su
     /* A worker that spins for its next job is idle, not a culprit. */
     running.weak |= sign == SIGN_POLLS && search->chain_length;
     return running;
+}
+
+static bool is_yield(const struct fw_search *search, fw_str id)
+{
+    const char *name = fw_capture_text(search->analysis->capture, id);
+    return name && fw_zone_matches("*_yield", name);
+}
+
+static void extend(struct fw_chain_link *wait, int64_t start_ns, int64_t end_ns)
+{
+    wait->start_ns = fw_min_i64(wait->start_ns, start_ns);
+    wait->end_ns = fw_max_i64(wait->end_ns, end_ns);
+}
+
+struct fw_culprit fw_look_past_yields(struct fw_search *search, const struct fw_suspect *suspect)
+{
+    /* A yield is long if another thread takes the core, and otherwise shows only in samples. */
+    double yield_ms = 0;
+    fw_str name = 0;
+    FW_EACH (bucket, suspect->tally.buckets)
+        if (bucket->type != FW_BUCKET_ZONE && bucket->type != FW_BUCKET_FUNCTION &&
+            is_yield(search, bucket->name)) {
+            yield_ms += bucket->excess_ms;
+            name = bucket->name;
+        }
+    if (yield_ms < search->excess_ms / 2)
+        return fw_nobody();
+
+    const struct fw_track *track = suspect->track;
+    struct fw_chain_link wait = {suspect->thread, fw_capture_text(search->analysis->capture, name),
+                                 suspect->to_ns, suspect->from_ns};
+    int64_t slack_ns = 0;
+    FW_EACH (span, track->spans)
+        if ((*span)->name == name && (*span)->end_ns > suspect->from_ns &&
+            (*span)->end_ns <= suspect->to_ns)
+            extend(&wait, (*span)->start_ns, (*span)->end_ns);
+    FW_EACH (sample, track->samples)
+        if ((*sample)->call == name && (*sample)->time_ns > suspect->from_ns &&
+            (*sample)->time_ns <= suspect->to_ns) {
+            extend(&wait, (*sample)->time_ns, (*sample)->time_ns);
+            slack_ns = (*sample)->weight_ns;
+        }
+    if (wait.start_ns >= wait.end_ns)
+        return fw_nobody();
+    struct fw_culprit other = fw_follow_wait(search, wait, FW_NO_THREAD, slack_ns);
+    return other.weak ? fw_nobody() : other;
 }

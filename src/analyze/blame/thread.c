@@ -142,7 +142,7 @@ static struct fw_culprit blame_missed_refresh(struct fw_search *search,
 
 static struct fw_culprit judge(struct fw_search *search, const struct fw_suspect *suspect)
 {
-    struct fw_culprit culprit = fw_nobody();
+    struct fw_culprit culprit = fw_look_past_yields(search, suspect);
     for (unsigned tried = 0; !fw_found(&culprit);) {
         enum fw_activity activity = largest(suspect, tried);
         if (activity == FW_ACTIVITY_COUNT || !is_enough(search, suspect, activity))

@@ -167,6 +167,25 @@ static struct fw_culprit follow_episode(struct fw_search *search, const struct f
     return fw_follow_wait(search, wait, waker, fw_min_i64(slack_ns, episode.waited_ns / 4));
 }
 
+/* A hypervisor's or a debugger's time does not count as waiting for a core, but a sleep that ends
+ * long after it was due shows it. */
+static struct fw_culprit blame_sleep(const struct fw_search *search, const struct fw_bucket *call,
+                                     struct fw_culprit itself)
+{
+    const struct fw_span *sleep = call->span;
+    const struct fw_link *due = fw_span_link(&search->tracks->timeline, sleep);
+    if (!due || due->time_ns < sleep->start_ns ||
+        fw_ms(sleep->end_ns - due->time_ns) < 0.6 * call->excess_ms)
+        return itself;
+    double late_ms = fw_ms(sleep->end_ns - due->time_ns);
+    struct fw_culprit culprit =
+        fw_blame_preemption(search, sleep->thread, due->time_ns, sleep->end_ns, late_ms);
+    culprit.cause.evidence =
+        fw_arena_printf(search->analysis->arena, "%s woke %.1f ms late from %s",
+                        fw_suspect_name(search, sleep->thread), late_ms, itself.cause.name);
+    return culprit;
+}
+
 struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspect *suspect,
                                 enum fw_activity activity)
 {
@@ -177,7 +196,7 @@ struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspec
     struct fw_culprit itself = fw_blame_call(search, suspect, call);
     bool one_long_call = fw_ms(call->span_ns) >= call->excess_ms / 2;
     if (activity == FW_DOING_SLEEP && one_long_call)
-        return itself;
+        return blame_sleep(search, call, itself);
 
     if (call->span->kind == FW_CALL_LOCK && fw_ms(call->span_ns) < call->excess_ms / 4) {
         itself.note = "Other threads kept taking the same lock.";

@@ -27,6 +27,7 @@ struct fw_libc_call {
     struct fw_thread_state *state; /* NULL if this call is not recorded. */
     struct fw_probe_caller caller;
     enum fw_libc_index index;
+    bool only_sleeps; /* A wait for descriptors that was given none. */
     uint32_t tick;
     int64_t start_ns;
     struct fw_probe_link link;

@@ -18,28 +18,72 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): what poll is in a fortified program. */
 int __poll_chk(struct pollfd *files, nfds_t count, int timeout, size_t room);
 
+static const int64_t second_ns = INT64_C(1000000000);
+
+static int64_t nanoseconds(const struct timespec *time)
+{
+    return time->tv_sec * second_ns + time->tv_nsec;
+}
+
+static int64_t due_by_clock(clockid_t clock, int flags, const struct timespec *time,
+                            int64_t start_ns)
+{
+    if (flags & TIMER_ABSTIME)
+        return clock == CLOCK_MONOTONIC ? nanoseconds(time) : 0;
+    return clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME ? start_ns + nanoseconds(time) : 0;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be in parentheses. */
+/* The time is read only after a whole sleep, which shows that it is valid and was left alone. */
+#define WRAP_SLEEP(type, symbol, parameters, arguments, due_ns)  \
+    FW_PROBE_EXPORT type symbol parameters                       \
+    {                                                            \
+        struct fw_libc_call call;                                \
+        fw_libc_begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER); \
+        type result = FW_REAL(symbol) arguments;                 \
+        call.link.time_ns = result == 0 ? (due_ns) : 0;          \
+        fw_libc_end(&call);                                      \
+        return result;                                           \
+    }
+
+#define WRAP_POLL(symbol, parameters, arguments)                 \
+    FW_PROBE_EXPORT int symbol parameters                        \
+    {                                                            \
+        struct fw_libc_call call;                                \
+        fw_libc_begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER); \
+        call.only_sleeps = count == 0;                           \
+        int result = FW_REAL(symbol) arguments;                  \
+        fw_libc_end(&call);                                      \
+        return result;                                           \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* clang-format off */
-FW_WRAP(unsigned, sleep, (unsigned seconds), (seconds))
-FW_WRAP(int, usleep, (useconds_t microseconds), (microseconds))
-FW_WRAP(int, nanosleep, (const struct timespec *time, struct timespec *left), (time, left))
-FW_WRAP(int, clock_nanosleep,
-        (clockid_t clock, int flags, const struct timespec *time, struct timespec *left),
-        (clock, flags, time, left))
-FW_WRAP(int, thrd_sleep, (const struct timespec *time, struct timespec *left), (time, left))
+WRAP_SLEEP(unsigned, sleep, (unsigned seconds), (seconds), call.start_ns + seconds * second_ns)
+WRAP_SLEEP(int, usleep, (useconds_t microseconds), (microseconds),
+           call.start_ns + microseconds * INT64_C(1000))
+WRAP_SLEEP(int, nanosleep, (const struct timespec *time, struct timespec *left), (time, left),
+           call.start_ns + nanoseconds(time))
+WRAP_SLEEP(int, clock_nanosleep,
+           (clockid_t clock, int flags, const struct timespec *time, struct timespec *left),
+           (clock, flags, time, left), due_by_clock(clock, flags, time, call.start_ns))
+WRAP_SLEEP(int, thrd_sleep, (const struct timespec *time, struct timespec *left), (time, left),
+           call.start_ns + nanoseconds(time))
 FW_WRAP(int, sched_yield, (void), ())
 
-FW_WRAP(int, poll, (struct pollfd *files, nfds_t count, int timeout), (files, count, timeout))
-FW_WRAP(int, __poll_chk, (struct pollfd *files, nfds_t count, int timeout, size_t room),
-        (files, count, timeout, room))
-FW_WRAP(int, ppoll,
-        (struct pollfd *files, nfds_t count, const struct timespec *timeout, const sigset_t *mask),
-        (files, count, timeout, mask))
-FW_WRAP(int, select, (int count, fd_set *in, fd_set *out, fd_set *odd, struct timeval *timeout),
-        (count, in, out, odd, timeout))
-FW_WRAP(int, pselect,
-        (int count, fd_set *in, fd_set *out, fd_set *odd, const struct timespec *timeout,
-         const sigset_t *mask),
-        (count, in, out, odd, timeout, mask))
+WRAP_POLL(poll, (struct pollfd *files, nfds_t count, int timeout), (files, count, timeout))
+WRAP_POLL(__poll_chk, (struct pollfd *files, nfds_t count, int timeout, size_t room),
+          (files, count, timeout, room))
+WRAP_POLL(ppoll,
+          (struct pollfd *files, nfds_t count, const struct timespec *timeout,
+           const sigset_t *mask),
+          (files, count, timeout, mask))
+WRAP_POLL(select, (int count, fd_set *in, fd_set *out, fd_set *odd, struct timeval *timeout),
+          (count, in, out, odd, timeout))
+WRAP_POLL(pselect,
+          (int count, fd_set *in, fd_set *out, fd_set *odd, const struct timespec *timeout,
+           const sigset_t *mask),
+          (count, in, out, odd, timeout, mask))
 FW_WRAP(int, epoll_wait, (int file, struct epoll_event *events, int count, int timeout),
         (file, events, count, timeout))
 FW_WRAP(int, epoll_pwait,

@@ -158,7 +158,7 @@ static void send_span(const struct fw_libc_call *call, int64_t start_ns, int64_t
         .link = call->link,
         .function = FW_LIBC_FIRST + call->index,
         .cpu_us = -1,
-        .kind = functions[call->index].function.kind,
+        .kind = call->only_sleeps ? FW_CALL_SLEEP : functions[call->index].function.kind,
         .flags = call->start_ns ? 0 : FW_PROBE_APPROXIMATE,
     };
     if (ends_frame(call->index)) {
