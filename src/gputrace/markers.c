@@ -22,13 +22,18 @@ struct reader {
     struct fw_map first_numbered; /* By parent and stem, the first such row. */
 };
 
-/* Cuts "frame.6" into "frame." and 6. */
-static bool split_number(struct fw_bytes name, struct fw_bytes *stem, int64_t *number)
+/* Cuts "frame.6 (main)" into "frame.", 6 and " (main)". */
+static bool split_number(struct fw_bytes name, struct fw_bytes *stem, int64_t *number,
+                         struct fw_bytes *rest)
 {
     *stem = name;
+    while (stem->length && !isdigit((unsigned char)name.data[stem->length - 1]))
+        stem->length--;
+    size_t end = stem->length;
     while (stem->length && isdigit((unsigned char)name.data[stem->length - 1]))
         stem->length--;
-    return fw_parse_i64(name.data + stem->length, name.length - stem->length, number);
+    *rest = fw_bytes_from(name, end);
+    return fw_parse_i64(name.data + stem->length, end - stem->length, number);
 }
 
 static bool is_constant(const struct fw_gt_cells *cells)
@@ -52,20 +57,26 @@ static bool repeats_a_frame(struct reader *reader, const struct fw_gt_marker *ma
                             struct fw_bytes name)
 {
     const struct fw_gt_markers *markers = reader->markers;
-    struct fw_bytes stem;
+    struct fw_bytes stem, rest;
     int64_t number, first_number;
-    if (markers->columns < 2 || !split_number(name, &stem, &number))
+    if (markers->columns < 2 || !split_number(name, &stem, &number, &rest))
         return false;
-    uint64_t key = fw_hash_mix(fw_hash_bytes(stem.data, stem.length), marker->parent);
+    /* Short passes often take the same time, so only a root can be a frame by another name. */
+    bool says_frame = ends_in_frame(stem);
+    if (!says_frame && marker->depth)
+        return false;
+    uint64_t key = fw_hash_mix(fw_hash_mix(fw_hash_bytes(stem.data, stem.length), marker->parent),
+                               fw_hash_bytes(rest.data, rest.length));
     int64_t *first = fw_map_slot(&reader->first_numbered, key);
     if (!*first)
         *first = (int64_t)markers->rows.count + 1;
     uint32_t first_row = (uint32_t)*first - 1;
     if (first_row == markers->rows.count || !is_constant(&reader->cells) ||
-        !split_number(fw_bytes_of(fw_gt_marker_name(markers, first_row)), &stem, &first_number) ||
+        !split_number(fw_bytes_of(fw_gt_marker_name(markers, first_row)), &stem, &first_number,
+                      &rest) ||
         number <= first_number || number - first_number >= (int64_t)markers->columns)
         return false;
-    if (ends_in_frame(stem))
+    if (says_frame)
         return true;
     struct fw_error ignored;
     if (!fw_gt_marker_durations(markers, first_row, &reader->earlier, &reader->earlier_cells,

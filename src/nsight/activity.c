@@ -15,6 +15,8 @@ bool fw_ngfx_check_target(const struct fw_ngfx_target *target, struct fw_error *
     if (target->exe && target->attach_pid >= 0)
         return fw_fail(
             err, "--exe starts a program and --attach-pid takes a running one: give only one");
+    if (target->attach_pid == 0)
+        return fw_fail(err, "0 is no process to attach to");
     if (!target->exe && target->attach_pid < 0 && !target->project)
         return fw_fail(err, "name the program with --exe, --attach-pid or --project");
     for (const char *const *setting = target->settings; setting && *setting; setting++) {

@@ -149,7 +149,7 @@ bool fw_ngfx_gather(const struct fw_ngfx_replay *replay, const struct fw_ngfx_ga
     gather_product(&gatherer, &screenshot, wanted->screenshot);
     gather_product(&gatherer, &perf_report, usual || wanted->perf_report);
     fw_json_end_object(json);
-    return !err->status;
+    return true;
 }
 
 static bool export_to(const struct fw_ngfx_replay *replay, const char *path, bool functions,

@@ -38,7 +38,7 @@ bool fw_ngfx_export_screenshot(const struct fw_ngfx_replay *replay, const char *
                                struct fw_error *err);
 bool fw_ngfx_time_replay(const struct fw_ngfx_replay *replay, int64_t loops, struct fw_json *json,
                          struct fw_error *err);
-/* Where only some steps fail, it writes its result and then fails with FW_TOOL_FAILED. */
+/* Returns whether it wrote its result, which it does even where steps fail and fill `err`. */
 bool fw_ngfx_gather(const struct fw_ngfx_replay *replay, const struct fw_ngfx_gathering *wanted,
                     struct fw_json *json, struct fw_error *err);
 /* Writes the metadata, a summary of the calls and a screenshot beside the capture, or warns. */

@@ -114,9 +114,10 @@ def test_python_patterns_work(framewhy, game):
     assert names(answer["actions"]) == ["Fog"]
 
 
-def test_markers_named_by_frame_count_once(framewhy, tmp_path):
+@pytest.mark.parametrize("name", ["tick {}", "Frame[{}] (main)"])
+def test_markers_named_by_frame_count_once(framewhy, tmp_path, name):
     trace = write_bundle(tmp_path, [4, 5, 6], markers=[
-        Marker(f"tick {n}", ms, children=[Marker("scene", ms)])
+        Marker(name.format(n), ms, children=[Marker("scene", ms)])
         for n, ms in [(7, [3, 4, 5]), (8, 4), (9, 5)]])
     stages = ask(framewhy, "gputrace-stages", trace)["stages"]
     assert [(s["name"], s["total_duration_ns"]) for s in stages] == [("scene", 12_000_000)]
@@ -125,6 +126,9 @@ def test_markers_named_by_frame_count_once(framewhy, tmp_path):
 def test_numbered_passes_are_not_taken_for_frames(framewhy, tmp_path):
     trace = write_bundle(tmp_path, [4, 5, 6], markers=[Marker(f"Cascade{n}", 1) for n in range(3)])
     assert len(ask(framewhy, "gputrace-stages", trace)["stages"]) == 3
+    mips = [Marker("Mip 1", [0.002, 0.001]), Marker("Mip 2", 0.001)]
+    trace = write_bundle(tmp_path, [4, 5], markers=[Marker("Bloom", 1, children=mips)])
+    assert names(ask(framewhy, "gputrace-actions", trace)["actions"]) == ["Mip 1", "Mip 2"]
 
 
 def test_a_row_far_longer_than_the_frames_is_marked_as_suspect(framewhy, tmp_path):

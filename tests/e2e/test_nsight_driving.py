@@ -334,7 +334,8 @@ def test_replay_analyze_gathers_all_but_the_screenshot(lab, capture):
     assert has(lab.calls()[-1], "--present-hidden", "--no-block-on-incompatibility")
 
     lab.put("print/--metadata-objects", "no such thing")
-    answer = lab.ask("replay-analyze", capture, "--output-dir", "again", "--metadata",
-                     "--screenshot", status=4)
+    lab.run("replay-analyze", capture, "--output-dir", "again", "--metadata", "--screenshot",
+            "--out", "answer.json", status=4)
+    answer = json.loads((lab.folder / "answer.json").read_text(encoding="utf-8"))
     assert [result["ok"] for result in answer["metadata_results"]] == [True, True, False]
     assert answer["screenshot"]["present"] and answer["perf_report"] is None

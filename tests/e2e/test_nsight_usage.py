@@ -19,6 +19,8 @@ FRAME = "capture", "--out", "out/f", "--exe", "game"
     ([*AFTER_FRAMES, "--metric-set", "x", "--metric-set-id", 0], "at most one"),
     ([*AFTER_FRAMES, "--architecture", "Hopper"], '"Blackwell GB20x"'),
     ([*AFTER_FRAMES, "--attach-pid", 5], "only one"),
+    ([*AFTER_FRAMES, "--limit-to-frames", 0], "1 or more"),
+    (["attach", "--activity", "x", "--pid", 0], "no process"),
     ([*AFTER_FRAMES, "--env", "NAME"], "NAME=VALUE"),
     ([*AFTER_FRAMES, "--env", "A=1;B=2"], "semicolon"),
     ([*TRACE, "--start-after-ms", 0], "--exe, --attach-pid or --project"),

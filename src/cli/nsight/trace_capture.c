@@ -145,6 +145,15 @@ static bool check_architecture(const char *name, struct fw_error *err)
     return false;
 }
 
+static bool check_limits(const struct trace_args *args, struct fw_error *err)
+{
+    const char *flag = !args->limit_frames    ? "--limit-to-frames"
+                       : !args->limit_submits ? "--limit-to-submits"
+                       : !args->duration_ms   ? "--max-duration-ms"
+                                              : NULL;
+    return !flag || fw_fail(err, "%s must be 1 or more", flag);
+}
+
 static void warn_of_flags(const struct trace_args *args)
 {
     if (args->multi_pass)
@@ -198,7 +207,7 @@ static int run_trace_capture(const void *untyped, const fw_words *operands, stru
     struct fw_drive drive;
     if (!fw_drive_one_of(starts, args, true, err) || !fw_drive_one_of(stops, args, false, err) ||
         !fw_drive_one_of(metric_sets, args, false, err) ||
-        !check_architecture(args->architecture, err))
+        !check_architecture(args->architecture, err) || !check_limits(args, err))
         return err->status;
     if (!fw_drive_open(&drive, &args->drive, err))
         return fw_drive_close(&drive, err);
