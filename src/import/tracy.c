@@ -142,6 +142,8 @@ static bool read_header(struct reader *r, struct fw_input *in, struct fw_error *
 static bool integer_at(const struct reader *r, size_t index, int64_t *value)
 {
     struct fw_bytes field = unquoted(r->fields.items[index]);
+    /* A data frame writes 7.0 for 7 in a column that has gaps, as plots leave. */
+    field.length -= fw_bytes_ends(field, ".0") ? 2 : 0;
     return fw_parse_i64(field.data, field.length, value) && *value >= -FW_MAX_TIME_NS / 2 &&
            *value <= FW_MAX_TIME_NS / 2;
 }
@@ -249,7 +251,8 @@ static bool read_line(struct reader *r, const struct fw_line *line, struct fw_er
     r->line = line->number;
     split(r, line->text);
     drop_empty_tail(r);
-    if (!r->fields.count || add_plot_point(r))
+    if (!r->fields.count || fw_bytes_is(fw_bytes_trim(fw_bytes_of(line->text)), "```") ||
+        add_plot_point(r))
         return true;
     size_t file = find_numbers(r, numbers);
     if (file) {

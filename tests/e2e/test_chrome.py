@@ -210,11 +210,12 @@ def test_a_likelier_frame_overrules_the_zone_with_most_time(framewhy, path, case
     assert frames_from(framewhy, path, events) == chosen
 
 
-@pytest.mark.parametrize("thread, kind", [("GPU", "gpu-work"), ("GPU uploads", "present")])
-def test_a_thread_named_gpu_holds_gpu_work(framewhy, path, thread, kind):
+@pytest.mark.parametrize("track, kind", [({"tid": "GPU"}, "gpu-work"), ({"pid": "GPU"}, "gpu-work"),
+                                         ({"tid": "GPU uploads"}, "present")], ids=str)
+def test_a_track_named_gpu_holds_gpu_work(framewhy, path, track, kind):
     events = loop(lambda frame: [("Update", 2), ("Present", 38 if frame == 20 else 8)])
     for frame in [event for event in events if event["name"] == "Frame"]:
-        events.append(zone("Shadows", frame["ts"] / 1000 + 0.1, frame["dur"] / 1000 - 0.2, tid=2))
-    answer = framewhy.json("explain", write(path, events + [thread_name(thread, 2)]))
+        events.append(zone("Shadows", frame["ts"] / 1000 + 0.1, frame["dur"] / 1000 - 0.2, **track))
+    answer = framewhy.json("explain", write(path, events))
     assert answer["stutters"][0]["cause"]["kind"] == kind
     assert [row["path"] for row in answer["passes"]] == ["Shadows"] * (kind == "gpu-work")

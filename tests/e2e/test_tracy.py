@@ -31,7 +31,8 @@ def explain(framewhy, tmp_path):
 @pytest.mark.parametrize("text", [
     export(5), export(6), export(7), export(7, ";"), export(6, "\t"), export(6, " | "),
     export(7) + "Prims,,,2118174,,,1000.000000\n", export(6).replace("\n", "\r\n"),
-], ids=["0.7", "0.10", "0.12", "semicolons", "tabs", "bars", "plots", "CRLF"])
+    export(6).replace(",1\n", ",1.0\n"), "```\n" + export(6) + "```\n",
+], ids=["0.7", "0.10", "0.12", "semicolons", "tabs", "bars", "plots", "CRLF", "floats", "fenced"])
 def test_every_version_and_separator_gives_the_same_answer(explain, text):
     answer = explain(text)
     assert (answer["frames"]["count"], answer["frames"]["median_ms"]) == (30, 10)
