@@ -75,6 +75,16 @@ static void add_span(struct fw_recorded *recorded, const struct fw_message *mess
     fw_timeline_add_span(&recorded->capture->timeline, span, linked ? &link : NULL);
 }
 
+/* The C library reads and writes for its streams past every wrapper. */
+static fw_str file_call_at(const struct fw_capture *capture, fw_stack stack)
+{
+    const struct fw_stack_frame *frame = fw_stack_top(&capture->stacks, stack);
+    const char *name = frame ? fw_capture_text(capture, frame->function) : NULL;
+    return name && frame->origin == FW_CODE_SYSTEM && fw_name_matches("read write", name)
+               ? frame->function
+               : 0;
+}
+
 static void add_sample(struct fw_recorded *recorded, const struct fw_message *message)
 {
     const struct fw_sample_record *record = (const void *)(message + 1);
@@ -92,6 +102,7 @@ static void add_sample(struct fw_recorded *recorded, const struct fw_message *me
         .call = fw_recorded_function(recorded, record->function),
         .state = record->blocked ? FW_SAMPLE_BLOCKED : FW_SAMPLE_RUNNING,
     };
+    sample.call = sample.call ? sample.call : file_call_at(recorded->capture, sample.stack);
     FW_PUSH(recorded->capture->timeline.samples, sample);
 }
 
