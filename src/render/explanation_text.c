@@ -12,7 +12,10 @@
 
 /* What fits one screen beside the rest. */
 enum {
+    screen_rows = 36,
+    screen_columns = 100,
     screen_causes = 4,
+    screen_brief_causes = 6,
     screen_findings = 2,
     screen_passes = 4,
     screen_zones = 5,
@@ -160,7 +163,7 @@ static void print_tally(struct fw_page *page, const struct fw_analysis *analysis
 }
 
 static void print_group(struct fw_page *page, const struct fw_analysis *analysis,
-                        const struct fw_cause_group *group)
+                        const struct fw_cause_group *group, bool brief)
 {
     const struct fw_frames *frames = &analysis->capture->frames;
     const struct fw_slowdown *worst = &group->worst->slowdown;
@@ -171,10 +174,21 @@ static void print_group(struct fw_page *page, const struct fw_analysis *analysis
     if (worst->count > 1)
         fw_page_put(page, FW_PLAIN, " to %" PRId64,
                     fw_frame_number(frames, worst->first + worst->count - 1));
-    fw_page_line(page, FW_PLAIN, ", %s ms%s (usually %s)", fw_format_ms(analysis->arena, worst->ms),
-                 worst->count > 1 ? " each" : "",
+    fw_page_put(page, FW_PLAIN, ", %s ms%s", fw_format_ms(analysis->arena, worst->ms),
+                worst->count > 1 ? " each" : "");
+    const struct fw_cause *cause = &group->worst->cause;
+    if (brief) {
+        const char *site = fw_format_site(analysis->arena, cause->site);
+        if (cause->name)
+            fw_page_put(page, FW_PLAIN, "  %s", fw_format_name(analysis->arena, cause->name, 40));
+        if (cause->site.function || cause->site.location)
+            fw_page_put(page, FW_CODE, "  %s", site);
+        fw_page_newline(page);
+        return;
+    }
+    fw_page_line(page, FW_PLAIN, " (usually %s)",
                  fw_format_ms(analysis->arena, worst->expected_ms));
-    fw_print_cause(page, 5, analysis, &group->worst->cause);
+    fw_print_cause(page, 5, analysis, cause);
 }
 
 static void print_next(struct fw_page *page, const struct fw_analysis *analysis,
@@ -198,49 +212,93 @@ static void print_next(struct fw_page *page, const struct fw_analysis *analysis,
     fw_print_next(page, "framewhy %s  |  framewhy report %s", first, typed);
 }
 
-void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
-                          const struct fw_explanation *explanation, size_t top, const char *typed,
-                          bool just_saved)
+/* How many of each are shown. A brief cause takes one line. */
+struct layout {
+    size_t causes, brief_causes, findings;
+};
+
+static void print_diagnosis(struct fw_page *page, const struct fw_analysis *analysis,
+                            const struct fw_explanation *explanation, size_t top,
+                            struct layout layout)
 {
     const struct fw_capture *capture = analysis->capture;
-    struct fw_page page = fw_page_open(out);
-    print_heading(&page, analysis, &explanation->stats);
-    print_sparkline(&page, &capture->frames, &explanation->stats);
-    print_frame_zone(&page, analysis);
+    print_heading(page, analysis, &explanation->stats);
+    print_sparkline(page, &capture->frames, &explanation->stats);
+    print_frame_zone(page, analysis);
 
     /* Oscillation is the first finding, and matters more than the single stutters below. */
     struct fw_findings findings =
         fw_findings_beyond_profile(capture, &explanation->findings, analysis->arena);
     if (explanation->pacing.oscillates) {
-        fw_print_findings(&page, &(struct fw_findings){findings.items, 1, 1}, 1);
+        fw_print_findings(page, &(struct fw_findings){findings.items, 1, 1}, 1);
         findings.items++;
         findings.count--;
     }
 
-    print_bound(&page, &explanation->bound, &findings);
+    print_bound(page, &explanation->bound, &findings);
     if (capture->gpu_profile.present)
-        fw_print_gpu_profile(&page, capture, &explanation->passes);
+        fw_print_gpu_profile(page, capture, &explanation->passes);
     else
-        print_steady_costs(&page, explanation, top);
-    fw_print_groups(&page, &explanation->groups);
-    fw_print_overview(&page, capture, &explanation->overview,
+        print_steady_costs(page, explanation, top);
+    fw_print_groups(page, &explanation->groups);
+    fw_print_overview(page, capture, &explanation->overview,
                       top == FW_DEFAULT_TOP ? screen_zones : top);
 
     size_t groups = explanation->causes.groups.count;
-    size_t shown = fw_top(groups, top == FW_DEFAULT_TOP ? screen_causes : top);
+    size_t shown = fw_top(groups, layout.causes + layout.brief_causes);
     if (explanation->stats.count && !capture->coarse_timestamps)
-        print_tally(&page, analysis, explanation);
+        print_tally(page, analysis, explanation);
     for (size_t i = 0; i < shown; i++)
-        print_group(&page, analysis, &explanation->causes.groups.items[i]);
-    fw_print_omitted(&page, shown, groups);
+        print_group(page, analysis, &explanation->causes.groups.items[i], i >= layout.causes);
+    fw_print_omitted(page, shown, groups);
 
     /* Mere hints, which come last, give way to a full screen of causes. */
-    while (top == FW_DEFAULT_TOP && shown == screen_causes && findings.count &&
+    while (top == FW_DEFAULT_TOP && shown >= screen_causes && findings.count &&
            findings.items[findings.count - 1].severity == FW_SEVERITY_INFO)
         findings.count--;
-    fw_print_findings(&page, &findings,
-                      top == FW_DEFAULT_TOP ? screen_findings + screen_causes - shown : top);
-    fw_print_missing(&page, capture, &explanation->missing);
+    fw_print_findings(page, &findings, layout.findings);
+    fw_print_missing(page, capture, &explanation->missing);
+}
+
+/* Gives up the least telling part. False if no more can go. */
+static bool shrink(struct layout *layout)
+{
+    if (layout->findings > screen_findings) {
+        layout->findings--;
+    } else if (layout->causes > 1) {
+        layout->causes--;
+        layout->brief_causes += layout->causes > 1;
+    } else if (layout->findings > 1) {
+        layout->findings--;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static struct layout fit_to_screen(const struct fw_analysis *analysis,
+                                   const struct fw_explanation *explanation)
+{
+    const int closing_rows = 2;
+    size_t causes = fw_top(explanation->causes.groups.count, screen_causes);
+    struct layout layout = {causes, screen_brief_causes, screen_findings + screen_causes - causes};
+    for (;;) {
+        struct fw_page trial = {.width = screen_columns};
+        print_diagnosis(&trial, analysis, explanation, FW_DEFAULT_TOP, layout);
+        if (trial.rows + closing_rows <= screen_rows || !shrink(&layout))
+            return layout;
+    }
+}
+
+void fw_print_explanation(FILE *out, const struct fw_analysis *analysis,
+                          const struct fw_explanation *explanation, size_t top, const char *typed,
+                          bool just_saved)
+{
+    struct fw_page page = fw_page_open(out);
+    print_diagnosis(&page, analysis, explanation, top,
+                    top == FW_DEFAULT_TOP
+                        ? fit_to_screen(analysis, explanation)
+                        : (struct layout){fw_top(explanation->causes.groups.count, top), 0, top});
     if (just_saved) {
         fw_page_newline(&page);
         fw_page_put(&page, FW_PLAIN, "Saved %s.  ", typed);

@@ -10,6 +10,7 @@
 
 enum {
     widest_page = 110,
+    unknown_page = 100, /* Some pseudo-terminals have no size. */
     no_wrapping = 1 << 20
 };
 
@@ -21,6 +22,7 @@ static const char *const colours[] = {
 struct fw_page fw_page_open(FILE *out)
 {
     int width = fw_terminal_is(out) ? fw_terminal_width(out) : no_wrapping;
+    width = width > 0 ? width : unknown_page;
     return (struct fw_page){
         .out = out,
         .colour = fw_terminal_has_colour(out),
@@ -40,16 +42,19 @@ FW_PRINTF(1, 0) static struct fw_buffer escaped(const char *format, va_list args
 
 static void write_styled(struct fw_page *page, enum fw_style style, const char *text)
 {
+    page->column += (int)fw_utf8_characters(text);
+    if (!page->out)
+        return;
     if (page->colour && style != FW_PLAIN && *text)
         fprintf(page->out, "\033[%sm%s\033[0m", colours[style], text);
     else
         fputs(text, page->out);
-    page->column += (int)fw_utf8_characters(text);
 }
 
 void fw_page_newline(struct fw_page *page)
 {
-    fputc('\n', page->out);
+    page->rows += 1 + (page->column > 0 ? (page->column - 1) / page->width : 0);
+    write_styled(page, FW_PLAIN, "\n");
     page->column = 0;
 }
 
@@ -94,8 +99,8 @@ void fw_page_paragraph(struct fw_page *page, int indent, enum fw_style style, co
     struct fw_buffer text = escaped(format, args);
     va_end(args);
     for (char *rest = text.data; rest;) {
-        for (; page->column < indent; page->column++)
-            fputc(' ', page->out);
+        while (page->column < indent)
+            write_styled(page, FW_PLAIN, " ");
         char *space = line_break(rest, page->width - page->column);
         if (space)
             *space++ = '\0';

@@ -18,9 +18,9 @@ enum fw_style {
 };
 
 struct fw_page {
-    FILE *out;
+    FILE *out; /* NULL only measures. */
     bool colour;
-    int width, column;
+    int width, column, rows;
 };
 
 struct fw_page fw_page_open(FILE *out); /* Needs no closing. */

@@ -39,6 +39,23 @@ def on_a_terminal(framewhy, *args, **env):
     return text.decode()
 
 
+def test_many_causes_fit_one_screen_and_the_lesser_ones_take_a_line_each(framewhy, tmp_path):
+    events, now = [], 0
+    causes = [letter * 90 for letter in "abcdefghijkl"]
+    for frame in range(250):
+        name = causes[frame // 20 - 1] if frame and frame % 20 == 0 else "tick"
+        length = 10000 if name == "tick" else 90000 - 100 * frame
+        events.append(dict(name="Frame", ph="X", pid=1, tid=1, ts=now, dur=length))
+        events.append(dict(name=name, ph="X", pid=1, tid=1, ts=now + 100, dur=length - 2000))
+        now += length
+    path = tmp_path / "crowded.json"
+    path.write_text(json.dumps(events))
+    text = on_a_terminal(framewhy, "explain", path, NO_COLOR="1")
+    assert len(text.splitlines()) <= 36
+    assert all(name[:20] in text for name in causes[:8])
+    assert framewhy.run("explain", path, "--top", 0).stdout.count("(usually 10.0)") == len(causes)
+
+
 def test_every_command_has_help_with_an_example(framewhy):
     commands = re.findall(r"^  ([a-z][a-z-]+)  ", framewhy.run("--help").stdout, re.MULTILINE)
     assert {"explain", "frames", "frame", "events", "hot"} <= set(commands)
