@@ -219,3 +219,11 @@ def test_a_track_named_gpu_holds_gpu_work(framewhy, path, track, kind):
     answer = framewhy.json("explain", write(path, events))
     assert answer["stutters"][0]["cause"]["kind"] == kind
     assert [row["path"] for row in answer["passes"]] == ["Shadows"] * (kind == "gpu-work")
+
+
+@pytest.mark.parametrize("name, kind", [("Physics", "cpu"), ("Run jobs", "compile")])
+def test_a_compile_beside_a_long_zone_is_its_cause_only_if_that_runs_jobs(framewhy, path, name,
+                                                                          kind):
+    events = loop(lambda frame: [(name, 34 if frame == 20 else 4), ("Draw", 6)])
+    events.append(zone("vkCreateGraphicsPipelines", 193.9, 30, tid=2))
+    assert framewhy.json("explain", write(path, events))["stutters"][0]["cause"]["kind"] == kind

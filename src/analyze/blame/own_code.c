@@ -5,6 +5,10 @@
 
 #include "base/plural.h"
 #include "calls/calls.h"
+#include "calls/zones.h"
+
+/* A zone named like these may only hand work out and wait for it. */
+static const char job_zones[] = "*job*|*Job*|*task*|*Task*";
 
 static const char work_fix[] = "Spread this work over several frames, or move it to a thread that "
                                "the frame does not wait for.";
@@ -108,13 +112,21 @@ static struct fw_culprit own_time(const struct fw_search *search, const struct f
     return fw_culprit_at(search, FW_CAUSE_CPU, suspect->thread, 0, start_ns, end_ns);
 }
 
+static bool traces_waits(const struct fw_search *search)
+{
+    FW_EACH (span, search->tracks->timeline.spans)
+        if (span->kind == FW_CALL_WAIT || span->kind == FW_CALL_LOCK)
+            return true;
+    return search->analysis->capture->names_wakers;
+}
+
 /* Another tool's trace may lack the wait itself. It then shows as a gap that another thread's
  * unusual work fills to its end. A pause of the whole process stretches a zone in the same way, so
  * that work must be a call unless the scheduler saw it run. */
 static struct fw_culprit blame_unrecorded_wait(struct fw_search *search,
                                                const struct fw_suspect *suspect, bool scheduled)
 {
-    if (search->analysis->capture->names_wakers)
+    if (traces_waits(search))
         return fw_nobody();
     struct fw_cause gap = own_time(search, suspect).cause;
     struct fw_chain_link wait = {suspect->thread, "an untraced wait", gap.start_ns, gap.end_ns};
@@ -325,14 +337,10 @@ struct fw_culprit fw_blame_own_code(struct fw_search *search, const struct fw_su
     double own_ms = suspect->net_ms[FW_DOING_OWN], running_ms = running_excess_ms(search, suspect);
     if (isnan(running_ms)) {
         struct fw_culprit zone = fw_blame_zone(search, suspect);
-        /* A zone that usual frames lack is more likely work of its own than a wait. */
-        const struct fw_bucket *grown = deepest(suspect, FW_BUCKET_ZONE, search->excess_ms / 2);
-        if (grown && grown->ms == grown->excess_ms)
+        if (fw_found(&zone) && !(zone.cause.name && fw_zone_matches(job_zones, zone.cause.name)))
             return zone;
         struct fw_culprit other = blame_unrecorded_wait(search, suspect, false);
-        return fw_found(&other) && (!fw_found(&zone) || other.cause.kind == FW_CAUSE_COMPILE)
-                   ? other
-                   : zone;
+        return fw_found(&other) ? other : zone;
     }
 
     bool faults = is_page_faults(suspect, own_ms, running_ms);
