@@ -56,7 +56,8 @@ def ensure_display() -> None:
         lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
         env = {**os.environ, "BENCH_HAS_XVFB": "1", "LIBGL_ALWAYS_SOFTWARE": "1",
                "VK_ICD_FILENAMES": lavapipe, "LP_NUM_THREADS": "1"}
-        sys.exit(subprocess.call(["xvfb-run", "--auto-servernum", sys.executable, *sys.argv],
+        sys.exit(subprocess.call(["xvfb-run", "--auto-servernum", "--server-args",
+                                  "-screen 0 1280x1024x24 -noreset", sys.executable, *sys.argv],
                                  env=env))
 
 

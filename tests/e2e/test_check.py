@@ -136,7 +136,8 @@ def test_the_documented_ci_script_records_headless_and_gates(framewhy, programs,
         (tmp_path / name).write_text(f"#!/bin/sh\nexec {programs / 'slowed_gl'} {percent} 8\n")
         (tmp_path / name).chmod(0o755)
     done = subprocess.run(
-        ["xvfb-run", "-a", "sh", "-c", script, "frame-gate.sh", "./old", "./new"], cwd=tmp_path,
+        ["xvfb-run", "-a", "-s", "-noreset", "sh", "-c", script, "frame-gate.sh", "./old", "./new"],
+        cwd=tmp_path,
         env={"PATH": f"{framewhy.path.parent}:/usr/bin:/bin", "LP_NUM_THREADS": "1"},
         capture_output=True, text=True, timeout=120)
     assert done.returncode == 1, done.stderr
