@@ -66,6 +66,10 @@ static void write_file(struct fw_query *query, const struct format *format,
     struct fw_output output;
     if (!fw_query_spares_input(query, args->out, err) || !fw_output_open(&output, args->out, err))
         return;
+    if (format->write == fw_export_csv && !query->capture->frames.count)
+        fw_cli_say("warning: %s has no frames, so the CSV has no rows. Try --format sqlite, or "
+                   "--frame-zone.",
+                   query->path);
     fw_strings_hide_homes(&query->capture->strings);
     struct fw_explanation explanation = fw_explain(&query->analysis, 0);
     struct fw_export export = fw_export_open(&query->analysis, &explanation,

@@ -10,6 +10,7 @@
 
 #include "os/clock.h"
 #include "os/filesystem_system.h"
+#include "os/leftovers_linux.h"
 #include "os/path.h"
 #include "os/support.h"
 
@@ -59,12 +60,17 @@ bool fw_folder_make_one(const char *path, struct fw_error *err)
 
 bool fw_remove(const char *path)
 {
-    return remove(path) == 0;
+    bool removed = remove(path) == 0;
+    fw_leftover_forget(path);
+    return removed;
 }
 
 bool fw_rename(const char *from, const char *to, struct fw_error *err)
 {
-    return rename(from, to) == 0 || fw_os_fail(err, to, "cannot write");
+    if (rename(from, to) != 0)
+        return fw_os_fail(err, to, "cannot write");
+    fw_leftover_forget(from);
+    return true;
 }
 
 static char *make_temporary(bool folder, struct fw_error *err)
@@ -74,8 +80,10 @@ static char *make_temporary(bool folder, struct fw_error *err)
         root = "/tmp";
     char *path = fw_path_join(root, "framewhy-XXXXXX");
     int descriptor = folder ? -1 : mkostemp(path, O_CLOEXEC);
-    if (descriptor >= 0)
+    if (descriptor >= 0) {
+        fw_leftover_add(path);
         close(descriptor);
+    }
     if (folder ? mkdtemp(path) != NULL : descriptor >= 0)
         return path;
     fw_os_fail(err, root, "cannot hold a temporary file");
@@ -123,9 +131,12 @@ FILE *fw_sibling_create(const char *target, const char *shown, char **path, stru
                          (unsigned long long)fw_clock_ns());
     free(folder);
     FILE *stream = fopen(*path, "wxe");
-    if (!stream)
+    if (!stream) {
         fw_os_fail(err, shown, "cannot write");
-    else if (replaces)
+        return NULL;
+    }
+    fw_leftover_add(*path);
+    if (replaces)
         fchmod(fileno(stream), old.st_mode & 0777);
     return stream;
 }

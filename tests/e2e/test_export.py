@@ -3,6 +3,8 @@
 import collections
 import csv
 import json
+import resource
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -134,8 +136,14 @@ def test_csv_has_a_row_for_each_frame_with_its_cause(framewhy, inputs):
     assert len(rows) == 113 and {row["capture"] for row in rows} == {"log"}
     assert [int(row["frame"]) for row in rows if row["cause"]] == [41, *range(82, 94)]
     assert (float(rows[40]["ms"]), float(rows[40]["expected_ms"])) == (30, 10.5)
-    refused = framewhy.run("export", inputs / "frameless", "-o", "x.csv", status=2)
-    assert "no frames" in refused.stderr
+    empty = framewhy.run("export", inputs / "frameless", "--format", "csv", "-o", "-")
+    assert "no frames" in empty.stderr and empty.stdout.splitlines() == text.splitlines()[:1]
+
+
+@pytest.mark.parametrize("words", ["export -o x.json", "export -o x.sqlite", "report -o x.html"])
+def test_a_signal_while_writing_leaves_no_file(framewhy, inputs, words):
+    framewhy.run(*words.split(), inputs / "log", status=-signal.SIGXFSZ,
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
     assert not list(framewhy.cwd.iterdir())
 
 
@@ -159,6 +167,6 @@ def test_the_input_and_older_outputs_survive(framewhy, inputs):
     (framewhy.cwd / "link.csv").symlink_to(log)
     for output in ("./log.csv", "link.csv"):
         assert "is the input" in framewhy.run("export", log, "-o", output, status=2).stderr
-    framewhy.run("export", inputs / "frameless", "-o", older, status=2)
+    framewhy.run("export", log, "--process", "absent", "-o", older, status=2)
     assert (log.read_bytes(), older.read_text()) == ((inputs / "log").read_bytes(), "older")
     assert "--format" in framewhy.run("export", log, "-o", "x.bin", status=2).stderr

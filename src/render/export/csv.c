@@ -68,9 +68,7 @@ static void put_row(FILE *out, const struct fw_export *export, size_t index)
 bool fw_export_csv(const struct fw_export *export, struct fw_output *output, struct fw_error *err)
 {
     const struct fw_frames *frames = &export->analysis->capture->frames;
-    if (!frames->count)
-        return fw_fail_at(err, export->name, 0,
-                          "it has no frames, and CSV has a row for each. Try --format sqlite.");
+    (void)err;
     fputs("capture,frame,start_s,ms,cpu_ms,gpu_ms,gpu_span_ms,slow,stutter,in_stretch,expected_ms,"
           "cause,cause_name,cause_thread,cause_function,cause_location,cause_ms\n",
           output->stream);
