@@ -209,7 +209,7 @@ function showCalls({ summary: { tables }, frames }) {
     { title: 'Call', key: (call) => call.name, cell: (call) => element('span', 'code', call.name) },
     { title: 'Kind', key: (call) => call.kind, cell: (call) => call.kind },
     numberColumn(
-      frames.count ? 'A frame' : 'Count',
+      frames.count ? 'Calls a frame' : 'Count',
       (call) => call.per_frame ?? call.count,
       formatCount,
     ),
@@ -246,8 +246,8 @@ function showFunctions({ summary: { tables }, frames }) {
   ];
   const note =
     tables.frame_count && tables.frame_count < frames.count
-      ? 'From frames spread over the capture.'
-      : '';
+      ? `Summed over ${counted(tables.frame_count, 'frame')} spread through the capture.`
+      : 'Summed over the capture.';
   addCosts(
     'functions',
     'CPU time',

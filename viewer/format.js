@@ -20,9 +20,9 @@ export function formatCount(count) {
 /** @param {number | null | undefined} ms */
 export function formatMs(ms) {
   return ifKnown(ms, (known) =>
-    known >= 1000
+    known >= 1000 || !known
       ? formatCount(known)
-      : known.toFixed(known >= 1 || !known ? 1 : known >= 0.1 ? 2 : 3),
+      : known.toFixed(known >= 1 ? 1 : known >= 0.1 ? 2 : 3),
   );
 }
 

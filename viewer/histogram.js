@@ -12,6 +12,7 @@ export class Histogram {
     const { stats, frames } = capture;
     const topMs = Math.max(
       Math.min(stats.max_ms, Math.max(2 * stats.p99_ms, 4 * stats.median_ms)),
+      1.5 * stats.median_ms,
       0.01,
     );
     this.capture = capture;

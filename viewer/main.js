@@ -78,6 +78,10 @@ async function showReport() {
   byId('busy').hidden = !frames.cpu.anyKnown && !frames.gpu.anyKnown;
   byId('cpu-key').hidden = !frames.cpu.anyKnown;
   byId('gpu-key').hidden = !frames.gpu.anyKnown;
+  if (frames.cpu.anyKnown !== frames.gpu.anyKnown)
+    byId('busy-title').textContent = frames.cpu.anyKnown
+      ? 'CPU against frame'
+      : 'GPU against frame';
   byId('detail').hidden = byId('search-controls').hidden = !summary.block_count;
   byId('frame').hidden = !frames.count && !summary.block_count;
 

@@ -6,6 +6,7 @@ import { formatMs } from './format.js';
 /** In pixels. The head holds the ruler, the frames and the time by kind, and never scrolls. */
 export const timelineSizes = {
   labels: 190,
+  mostLabelShare: 0.3,
   lane: 18,
   state: 5,
   padding: 5,
@@ -28,7 +29,7 @@ function rankOf(focus, track) {
   if (track.thread < 0) return 3;
   if (place === 0) return 0;
   if (track.thread === focus.cause?.thread) return 1;
-  if (focus.holdsUpFrame(track.thread)) return 2;
+  if (focus.holdsUpFrame(track.thread) || track.thread === focus.culprit?.link?.thread) return 2;
   if (place > 0) return 4 + place / loads.length;
   return role === 'program' ? 5 + Number(!track.lanes.length) : 7;
 }

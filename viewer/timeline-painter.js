@@ -57,7 +57,14 @@ export class TimelinePainter {
     if (this.focus.capture.frames.count) {
       const { ruler, frames, kinds } = timelineSizes;
       surface.text('faint', 'Frames', 10, ruler + frames / 2);
-      surface.text('faint', 'Time by kind of call', 10, ruler + frames + kinds / 2 - 2);
+      surface.text(
+        'faint',
+        'Time by kind of call',
+        10,
+        ruler + frames + kinds / 2 - 2,
+        'left',
+        axis.left - 12,
+      );
     }
     surface.box('line', 0, head - 1, surface.width, 1);
     surface.box('line', axis.left - 1, 0, 1, surface.height);

@@ -34,7 +34,7 @@ export function describeTiming({ start, end, issued, cpuMs, approximate, thread 
 export class Timeline {
   /** @param {Focus} focus */
   constructor(focus) {
-    const { ruler, frames, kinds, labels } = timelineSizes;
+    const { ruler, frames, kinds, labels, mostLabelShare } = timelineSizes;
     this.focus = focus;
     this.headHeight = ruler + (focus.capture.frames.count ? frames + kinds : 0);
     this.scroller = byId('timeline-scroller');
@@ -46,6 +46,7 @@ export class Timeline {
     this.hovered = undefined;
     this.shown = { frame: focus.frame, event: focus.event };
     this.surface = new Surface('timeline', () => {
+      this.axis.left = Math.min(labels, Math.round(mostLabelShare * this.surface.width));
       this.axis.measure();
       new TimelinePainter(this).paint();
     });
@@ -58,7 +59,7 @@ export class Timeline {
     });
     this.surface.canvas.addEventListener(
       'dblclick',
-      (event) => event.offsetX > labels && focus.fit(),
+      (event) => event.offsetX > this.axis.left && focus.fit(),
     );
     this.scroller.addEventListener('scroll', () => this.surface.redraw());
     focus.listeners.push(() => this.layOut());

@@ -37,7 +37,7 @@ function tiles({ stats, summary, unit }) {
     tile(
       `Slow ${unit}s`,
       formatCount(stats.slow),
-      stats.slow ? formatShare(stats.slow / stats.count) : '',
+      stats.slow ? `(${formatShare(stats.slow / stats.count)})` : '',
     ),
     tile(
       'Stutters',
@@ -54,7 +54,7 @@ function causeCard({ frames }, { slowdowns, lost_ms: lostMs }, mostLostMs, open)
   const chip = (/** @type {Slowdown} */ { index, count, ms }) =>
     button(
       'chip',
-      `${frames.numbers[index]}${count > 1 ? `–${frames.numbers[index + count - 1]}` : ''} · ${formatMs(ms)} ms`,
+      `#${frames.numbers[index]}${count > 1 ? `–${frames.numbers[index + count - 1]}` : ''} · ${formatMs(ms)} ms`,
       () => open(index),
     );
   const more = slowdowns.length - framesOfACause;
