@@ -82,6 +82,14 @@ def test_copies_of_a_run_count_once(framewhy):
     assert "repeated-run" in tags(answer)
 
 
+def test_a_rough_run_is_the_same_as_its_own_copy_but_not_as_a_repeat(framewhy):
+    rough = [ms * (2 if i < 100 else 1) for i, ms in enumerate(steady(10))]
+    answer = framewhy.json("diff", log(framewhy, rough), log(framewhy, rough))
+    assert answer["verdict"] == "same" and "very same frame times" in answer["summary"]
+    repeat = framewhy.json("diff", log(framewhy, rough), log(framewhy, rough[::-1]))
+    assert repeat["verdict"] == "inconclusive"
+
+
 def test_new_stutters_are_told_even_where_the_mean_is_the_same(framewhy):
     smooth = steady(10, count=3000)
     answer = framewhy.json("diff", log(framewhy, smooth),

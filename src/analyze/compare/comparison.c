@@ -45,6 +45,19 @@ static bool check_frames(struct fw_comparison *comparison, struct fw_error *err)
                       with->path);
 }
 
+/* A run's noise says how another run might differ, but this is no other run. */
+static void settle_one_run(struct fw_comparison *comparison)
+{
+    const fw_runs *before = &comparison->sides[FW_BEFORE], *after = &comparison->sides[FW_AFTER];
+    comparison->is_one_run = comparison->has_frames && before->count == 1 && after->count == 1 &&
+                             before->items->fingerprint == after->items->fingerprint;
+    for (size_t i = 0; i < FW_MEASURE_COUNT && comparison->is_one_run; i++) {
+        struct fw_interval *interval = &comparison->measures[i];
+        if (interval->values[FW_BEFORE] == interval->values[FW_AFTER])
+            interval->outcome = FW_SAME;
+    }
+}
+
 bool fw_compare(struct fw_comparison *comparison, struct fw_arena *arena, struct fw_error *err)
 {
     if (!check_frames(comparison, err))
@@ -53,6 +66,7 @@ bool fw_compare(struct fw_comparison *comparison, struct fw_arena *arena, struct
     for (int measure = 0; measure < FW_MEASURE_COUNT; measure++)
         comparison->measures[measure] =
             fw_compare_measure(comparison->sides, (enum fw_measure)measure);
+    settle_one_run(comparison);
     for (size_t side = 0; side < FW_SIDES; side++)
         comparison->bounds[side] = usual_bound(&comparison->sides[side]);
     fw_find_changes(comparison);

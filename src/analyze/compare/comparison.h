@@ -41,6 +41,7 @@ struct fw_comparison {
     fw_changes changes[FW_CHANGE_GROUPS]; /* Largest first. */
     FW_ARRAY(struct fw_warning) warnings;
     bool has_frames; /* Without them, times are totals and there is no verdict. */
+    bool is_one_run; /* Both sides are the very same frame times. */
 };
 
 /* Fails if some runs have frames and others none. Release the comparison after a failure too. */

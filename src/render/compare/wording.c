@@ -123,7 +123,7 @@ static const char *exceptions(struct fw_arena *arena, const struct fw_comparison
         [FW_MEASURE_STUTTERS] = {" There are fewer stutters.", " There are more stutters."},
         [FW_MEASURE_GPU] = {" The GPU does less work.", " The GPU does more work."},
     };
-    const char *text = "";
+    const char *text = comparison->is_one_run ? " Both sides have the very same frame times." : "";
     enum fw_outcome verdict = comparison->measures[FW_MEASURE_MEAN].outcome;
     for (size_t i = 0; i < FW_MEASURE_COUNT; i++) {
         enum fw_outcome outcome = comparison->measures[i].outcome;
@@ -182,7 +182,9 @@ static const char *remarks(struct fw_arena *arena, const struct fw_change *chang
 {
     const char *text =
         change->presence == FW_ON_BOTH_SIDES ? "" : fw_presence_name(change->presence);
-    if (change->item.kind < FW_ITEM_STUTTER)
+    /* That one came or went needs no "0 to 1". */
+    bool is_lone = *text && fmax(change->amounts[FW_BEFORE], change->amounts[FW_AFTER]) == 1;
+    if (change->item.kind < FW_ITEM_STUTTER && !is_lone)
         text = joined(arena, text, amounts(arena, change));
     if (change->item.follows)
         text = joined(arena, text, "waiting");
@@ -219,10 +221,12 @@ const char *fw_phrase_fix(struct fw_arena *arena, const struct fw_comparison *co
             if (change->item.fix && !change->item.is_chance && !change->item.follows &&
                 fw_change_ms(change) > (worst ? fw_change_ms(worst) : 0))
                 worst = change;
-    return worst ? fw_arena_printf(arena, "Fix for %s: %s",
-                                   fw_format_name(arena, worst->item.name, longest_name),
-                                   worst->item.fix)
-                 : NULL;
+    if (!worst)
+        return NULL;
+    const struct fw_item *item = &worst->item;
+    const char *name = item->is_nameless && item->site.function ? item->site.function : item->name;
+    return fw_arena_printf(arena, "Fix for %s: %s", fw_format_name(arena, name, longest_name),
+                           item->fix);
 }
 
 struct fw_grid fw_measure_grid(struct fw_arena *arena, const struct fw_comparison *comparison)
