@@ -4,7 +4,8 @@
 
 static const char polling_names[] =
     "*yield*|*_trylock|*_trywait|*_pause|std::*atomic*::load|std::*atomic*::operator *|"
-    "std::atomic_flag::test*|*::spin_loop|*::atomic_load*|" FW_SPIN_LOOP;
+    "std::atomic_flag::test*|std::*atomic*::compare_exchange*|std::*atomic*::exchange|"
+    "std::*::try_lock|*::spin_loop|*::atomic_load*|" FW_SPIN_LOOP;
 
 static bool is_polling_name(const struct fw_capture *capture, fw_str id)
 {

@@ -75,12 +75,14 @@ static void add_span(struct fw_recorded *recorded, const struct fw_message *mess
     fw_timeline_add_span(&recorded->capture->timeline, span, linked ? &link : NULL);
 }
 
-/* The C library reads and writes for its streams past every wrapper. */
+/* The C library reads and writes for its streams past every wrapper, and some calls have none. */
 static fw_str file_call_at(const struct fw_capture *capture, fw_stack stack)
 {
+    static const char file_calls[] = "read write open open64 openat* close sendfile* "
+                                     "copy_file_range getdents* stat lstat fstat* statx access";
     const struct fw_stack_frame *frame = fw_stack_top(&capture->stacks, stack);
     const char *name = frame ? fw_capture_text(capture, frame->function) : NULL;
-    return name && frame->origin == FW_CODE_SYSTEM && fw_name_matches("read write", name)
+    return name && frame->origin == FW_CODE_SYSTEM && fw_name_matches(file_calls, name)
                ? frame->function
                : 0;
 }

@@ -37,15 +37,38 @@ static bool is_short_branch(uint8_t opcode)
     return opcode >> 4 == 7 || opcode == 0xeb;
 }
 
+/* mov, xor or setcc into a register, from no memory: what sets up or reads an exchange. */
+static struct instruction between_registers(const uint8_t *code, size_t at, uint8_t rex)
+{
+    uint8_t opcode = code[at - 1];
+    if (opcode >> 4 == 0xb && !(rex & 8)) {
+        unsigned target = (opcode & 7) | (rex & 1) << 3;
+        return (struct instruction){at + (opcode & 8 ? 4 : 1), false, 1U << target};
+    }
+    bool sets = opcode == 0x0f && code[at] >> 4 == 9;
+    bool flips = opcode == 0x83 && (code[at] >> 3 & 7) == 6;
+    uint8_t operands = code[at + sets];
+    if (operands >> 6 != 3 || !(sets || flips || opcode == 0x89 || opcode == 0x31))
+        return (struct instruction){0};
+    return (struct instruction){at + 1 + sets + flips, false,
+                                1U << ((operands & 7) | (rex & 1) << 3)};
+}
+
 static struct instruction decode(const uint8_t *code)
 {
     if ((code[0] == 0xf3 && code[1] == 0x90) || is_short_branch(code[0]) || code[0] == 0xa8 ||
         code[0] == 0x3c)
         return (struct instruction){2}; /* pause, a branch, test or cmp of al */
-    uint8_t rex = code[0] >> 4 == 4 ? code[0] : 0;
-    size_t at = rex ? 2 : 1;
+    size_t locked = code[0] == 0xf0;
+    uint8_t rex = code[locked] >> 4 == 4 ? code[locked] : 0;
+    size_t at = locked + (rex ? 2 : 1);
     uint8_t opcode = code[at - 1], extension = code[at] >> 3 & 7;
-    if (opcode == 0x8a || opcode == 0x8b) /* mov */
+    if (opcode == 0x0f && (code[at] == 0xb0 || code[at] == 0xb1)) { /* cmpxchg */
+        struct instruction exchange = with_operand(code, at + 1, rex, 0, false);
+        exchange.written = 1; /* rax */
+        return exchange;
+    }
+    if (opcode == 0x8a || opcode == 0x8b || opcode == 0x86 || opcode == 0x87) /* mov, xchg */
         return with_operand(code, at, rex, 0, true);
     if (opcode == 0x0f && (code[at] == 0xb6 || code[at] == 0xb7)) /* movzx */
         return with_operand(code, at + 1, rex, 0, true);
@@ -53,7 +76,7 @@ static struct instruction decode(const uint8_t *code)
         return with_operand(code, at, rex, 0, false);
     if (((opcode == 0x80 || opcode == 0x83) && extension == 7) || (opcode == 0xf6 && !extension))
         return with_operand(code, at, rex, 1, false); /* the same with a constant */
-    return (struct instruction){0};
+    return between_registers(code, at, rex);
 }
 
 static bool only_watches_memory(const uint8_t *code, size_t start, size_t branch, size_t at)

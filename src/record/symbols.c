@@ -216,7 +216,11 @@ static fw_str function_name(struct fw_symbols *symbols, struct unit *unit, Dwarf
     const char *mangled = text_attribute(function, DW_AT_linkage_name);
     const char *plain = text_attribute(function, DW_AT_name);
     struct fw_buffer name = {0};
-    if (!(mangled && fw_demangle(mangled, &name)) && plain) {
+    if (plain && strstr(plain, "._omp_fn.")) {
+        /* GCC names the body of an OpenMP region after its function's symbol. */
+        if (!fw_demangle(plain, &name))
+            fw_buffer_append(&name, plain, strcspn(plain, "."));
+    } else if (!(mangled && fw_demangle(mangled, &name)) && plain) {
         int language = dwarf_srclang(&unit->entries);
         if (language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11)
             append_scopes(&name, &declaration);

@@ -86,6 +86,12 @@ static void only_a_loop_that_watches_one_place_in_memory_is_a_spin(void **state)
     expect_spin("\x8b\x05\x10\x20\x00\x00\x85\xc0\x75\xf6", 10, 6, true);
     /* pause; movzx eax, byte [rbx + 8]; test al, al; je */
     expect_spin("\xf3\x90\x0f\xb6\x43\x08\x84\xc0\x74\xf6", 10, 8, true);
+    /* mov eax, edx; xchg [flag], al; test al, al; jne */
+    expect_spin("\x89\xd0\x86\x05\x10\x20\x00\x00\x84\xc0\x75\xf4", 12, 8, true);
+    /* xor eax, eax; lock cmpxchg [rdi], ecx; sete al; test al, al; je */
+    expect_spin("\x31\xc0\xf0\x0f\xb1\x0f\x0f\x94\xc0\x84\xc0\x74\xf3", 13, 6, true);
+    /* mov rdx, rax; mov rax, [rdx]; test rax, rax; jne */
+    expect_spin("\x48\x89\xc2\x48\x8b\x02\x48\x85\xc0\x75\xf5", 11, 6, false);
     /* mov rax, [rax]; test rax, rax; jne */
     expect_spin("\x48\x8b\x00\x48\x85\xc0\x75\xf8", 8, 3, false);
     /* sub eax, 1; jne */
