@@ -112,6 +112,33 @@ static void work_that_ends_long_before_the_wait_is_not_blamed(void **state)
     expect(cause_of(timeout_beside_a_bystander), "lock", MAIN, "");
 }
 
+static void loader_writes_until(int end_ms)
+{
+    for (int ms = 0; ms < end_ms; ms += 2)
+        scene_call(LOADER, ms, ms + 1.9, "fsync", "loader/autosave");
+}
+
+static void usual_frame_beside_a_writer(void)
+{
+    loader_writes_until(10);
+    usual_frame();
+}
+
+static void naps_beside_a_writer(void)
+{
+    loader_writes_until(30);
+    for (int ms = 0; ms < 30; ms++)
+        scene_call(MAIN, ms, ms + 0.99, "usleep", "main/nap");
+    rest_of_frame();
+}
+
+static void a_thread_that_does_what_it_always_does_is_not_linked_by_timing(void **state)
+{
+    (void)state;
+    expect(cause_of(naps_beside_a_writer), "io", LOADER, "autosave");
+    expect(cause_among(usual_frame_beside_a_writer, naps_beside_a_writer), "sleep", MAIN, "nap");
+}
+
 static void spin_then_sleep(void)
 {
     worker_compiles();
@@ -379,7 +406,9 @@ static void three_equal_parts(void)
 static void nothing_with_half_of_the_excess_is_unexplained(void **state)
 {
     (void)state;
-    expect(cause_of(three_equal_parts), "unexplained", FW_NO_THREAD, "");
+    const struct fw_cause *cause = cause_of(three_equal_parts);
+    expect(cause, "unexplained", FW_NO_THREAD, "");
+    assert_non_null(strstr(cause->evidence, "10.0 ms more in glTexImage2D, 10.0 ms more in fsync"));
 }
 
 static void many_faults(void)
@@ -578,6 +607,7 @@ int main(void)
         cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
         cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
         cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(a_thread_that_does_what_it_always_does_is_not_linked_by_timing),
         cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
         cmocka_unit_test(a_loop_of_yields_is_a_wait_whoever_has_the_core),
         cmocka_unit_test(a_sleep_is_not_blamed_for_the_time_after_it_was_due),

@@ -321,13 +321,19 @@ static struct fw_culprit blame_running(const struct fw_search *search,
                               cause->site.function,
                               caller ? fw_arena_printf(arena, " (called from %s)", caller) : "")
             : fw_arena_printf(arena, "%s ran for %.1f ms longer than usual", thread, cause->ms);
+    double ready_ms = suspect->excess[FW_DOING_OWN] - suspect->net_ms[FW_DOING_OWN];
+    if (ready_ms >= fmax(1, cause->ms / 4)) {
+        cause->evidence =
+            fw_arena_printf(arena, "%s, and waited %.1f ms for a core", cause->evidence, ready_ms);
+        cause->ms += ready_ms;
+    }
     /* Work with a time budget runs a little over when it loses its core. */
     culprit.weak =
         function && !search->chain_length && function->excess_ms < fmin(4, search->excess_ms / 4);
     if (!cause->site.function)
-        culprit.note = suspect->tally.totals[FW_TOTAL_SAMPLED_RUNNING] > 0
+        culprit.note = suspect->excess[FW_TOTAL_SAMPLED_RUNNING] > running_ms / 2
                            ? "Its samples name no function of the program's: build it with -g."
-                           : "No sample fell in that time, so the function is not known.";
+                           : "Too few samples fell in that time to name the function.";
     cause->fix = work_fix;
     return culprit;
 }

@@ -94,6 +94,9 @@ struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspec
 struct fw_culprit fw_follow_wait(struct fw_search *search, struct fw_chain_link wait,
                                  uint32_t waker, int64_t slack_ns);
 
+/* habit.c: whether the thread does as much of that, in pieces as long, while frames are usual. */
+bool fw_is_habit(const struct fw_search *search, const struct fw_cause *cause);
+
 /* gpu.c */
 struct fw_culprit fw_blame_gpu_wait(const struct fw_search *search,
                                     const struct fw_suspect *suspect, const struct fw_bucket *call);

@@ -1,6 +1,8 @@
 /* thread.c: which of one thread's activities grew enough to explain the frame. */
 #include "analyze/blame/search.h"
 
+#include "base/buffer.h"
+
 /* A vsync that was missed by this little is ordinary jitter. */
 static const double least_overrun_ms = 1;
 
@@ -140,6 +142,39 @@ static struct fw_culprit blame_missed_refresh(struct fw_search *search,
     return culprit;
 }
 
+static const char *part_name(const struct fw_search *search, const struct fw_suspect *suspect,
+                             enum fw_activity activity)
+{
+    const struct fw_bucket *call = fw_grew_most(suspect, FW_BUCKET_CALL, activity);
+    const char *name = call ? fw_capture_text(search->analysis->capture, call->name) : NULL;
+    return name ? name : "its own code";
+}
+
+/* Nobody is to blame, but where a few things share the excess, they are worth knowing. */
+static struct fw_culprit list_parts(const struct fw_search *search,
+                                    const struct fw_suspect *suspect)
+{
+    struct fw_buffer parts = {0};
+    int count = 0;
+    double listed_ms = 0;
+    for (unsigned listed = 0; count < 3; count++) {
+        enum fw_activity activity = largest(suspect, listed);
+        if (suspect->net_ms[activity] < fmax(1, 0.15 * search->excess_ms))
+            break;
+        listed |= 1U << activity;
+        listed_ms += suspect->net_ms[activity];
+        fw_buffer_printf(&parts, "%s%.1f ms more in %s", count ? ", " : "",
+                         suspect->net_ms[activity], part_name(search, suspect, activity));
+    }
+    struct fw_culprit nobody = fw_nobody();
+    if (count > 1 && listed_ms >= search->excess_ms / 2)
+        nobody.cause.evidence = fw_arena_printf(
+            search->analysis->arena, "No one thing holds half of the extra time: %s spent %s",
+            fw_suspect_name(search, suspect->thread), parts.data);
+    fw_buffer_release(&parts);
+    return nobody;
+}
+
 static struct fw_culprit judge(struct fw_search *search, const struct fw_suspect *suspect)
 {
     struct fw_culprit culprit = fw_look_past_yields(search, suspect);
@@ -168,7 +203,8 @@ static struct fw_culprit judge(struct fw_search *search, const struct fw_suspect
     struct fw_culprit other = blame_wait_after_spin(search, suspect);
     if (!fw_found(&other) && !culprit.cause.evidence)
         other = fw_blame_zone(search, suspect);
-    return fw_found(&other) || !culprit.cause.evidence ? other : culprit;
+    culprit = fw_found(&other) || !culprit.cause.evidence ? other : culprit;
+    return culprit.cause.evidence ? culprit : list_parts(search, suspect);
 }
 
 struct fw_culprit fw_blame_thread(struct fw_search *search, uint32_t thread, int64_t from_ns,

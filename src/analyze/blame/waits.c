@@ -91,6 +91,8 @@ static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_cha
     int64_t near_ns = fw_max_i64(FW_NS_PER_MS, (wait.end_ns - wait.start_ns) / 8);
     int64_t far_ns = fw_max_i64(near_ns, (int64_t)(2 * search->expected_ms * 1e6));
     int64_t least_ns = (int64_t)(search->excess_ms * 1e6 / 2);
+    /* The thread may have spun before the wait. */
+    int64_t held_from_ns = fw_min_i64(wait.start_ns, wait.end_ns - 2 * least_ns);
     bool any_may_be_far = !capture->names_wakers;
     struct fw_culprit best = fw_nobody();
     int64_t best_gap_ns = INT64_MAX;
@@ -106,11 +108,13 @@ static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_cha
             culprit.cause.kind == FW_CAUSE_PREEMPTED)
             continue;
         bool sibling = waker != FW_NO_THREAD && in_one_pool(capture, waker, item->thread);
+        if (!sibling && !any_may_be_far && fw_is_habit(search, &culprit.cause))
+            continue;
         /* Any idle thread sleeps or polls a descriptor for longer in a longer frame. */
         bool idles = culprit.idle_like;
         int64_t reach_ns = (sibling || any_may_be_far) && !idles ? far_ns : near_ns;
         int64_t gap_ns = wait.end_ns - culprit.cause.end_ns, off_ns = slack_ns + culprit.slack_ns;
-        if (idles && culprit.cause.start_ns < wait.start_ns - far_ns)
+        if (idles && culprit.cause.start_ns < held_from_ns - far_ns)
             continue;
         if (gap_ns < -late_end_ns - off_ns || gap_ns > reach_ns + off_ns)
             continue;
@@ -161,6 +165,11 @@ static struct fw_culprit follow_episode(struct fw_search *search, const struct f
         wait.end_ns = episode.longest->end_ns;
     else
         waker = waker_of(search, episode.last);
+    /* Nobody ended a wait that timed out. */
+    if (waker == FW_NO_THREAD && search->analysis->capture->names_wakers &&
+        2 * episode.longest_ns > episode.waited_ns && episode.longest->kind == FW_CALL_WAIT &&
+        fw_name_matches("*timed* *clock*", wait.wait))
+        return fw_nobody();
     /* A loop that sleeps notices up to one sleep late. */
     int64_t slack_ns =
         waker == FW_NO_THREAD && episode.last != episode.longest ? episode.longest_ns : 0;
@@ -214,10 +223,14 @@ struct fw_culprit fw_blame_wait(struct fw_search *search, const struct fw_suspec
         return fw_nobody();
     itself.weak = true;
     uint32_t waker = waker_of(search, episode.longest);
-    if (waker != FW_NO_THREAD)
-        itself.note = fw_arena_printf(search->analysis->arena,
-                                      "%s ended that wait, but shows nothing unusual before it.",
-                                      fw_suspect_name(search, waker));
+    if (!fw_found(&followed) && followed.cause.evidence && waker != FW_NO_THREAD)
+        itself.note = fw_arena_printf(search->analysis->arena, "That wait was ended by %s. %s.",
+                                      fw_suspect_name(search, waker), followed.cause.evidence);
+    else if (waker != FW_NO_THREAD)
+        itself.note =
+            fw_arena_printf(search->analysis->arena,
+                            "That wait was ended by %s, which shows nothing unusual before it.",
+                            fw_suspect_name(search, waker));
     else if (activity == FW_DOING_WAIT)
         itself.note = "No other thread's work explains that wait.";
     return itself;
