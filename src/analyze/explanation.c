@@ -1,5 +1,7 @@
 #include "analyze/explanation.h"
 
+#include <inttypes.h>
+
 #include "analyze/bound_from_detail.h"
 #include "analyze/gpu_profile.h"
 #include "analyze/telemetry.h"
@@ -23,6 +25,31 @@ static double uneven_display_share(const struct fw_frames *frames)
     return steps ? (double)uneven / (double)steps : NAN;
 }
 
+/* What two of three long frames from the middle of the run have as their cause, as a sentence. */
+static const char *why_long(const struct fw_analysis *analysis, const struct fw_pacing *pacing)
+{
+    const struct fw_capture *capture = analysis->capture;
+    const struct fw_frames *frames = &capture->frames;
+    struct fw_cause causes[3];
+    size_t count = 0;
+    if (!(capture->detail & (FW_HAS_SPANS | FW_HAS_SAMPLES)))
+        return "";
+    for (size_t i = frames->count / 2; i < frames->count && count < FW_COUNT_OF(causes); i++) {
+        if (fabs(fw_ms(frames->duration_ns[i]) / pacing->long_ms - 1) > 0.1)
+            continue;
+        struct fw_cause cause = fw_find_cause(analysis, i, 1, pacing->short_ms);
+        for (size_t j = 0; j < count && cause.kind != FW_CAUSE_UNEXPLAINED; j++)
+            if (fw_cause_identity(&causes[j]) == fw_cause_identity(&cause))
+                return fw_arena_printf(
+                    analysis->arena, " Frame %" PRId64 " is a long one. %s%s%s%s",
+                    fw_frame_number(frames, i), cause.evidence, cause.site.location ? " See " : "",
+                    cause.site.location ? fw_short_location(cause.site.location) : "",
+                    cause.site.location ? "." : "");
+        causes[count++] = cause;
+    }
+    return "";
+}
+
 static struct fw_finding oscillation(const struct fw_analysis *analysis,
                                      const struct fw_pacing *pacing)
 {
@@ -35,11 +62,12 @@ static struct fw_finding oscillation(const struct fw_analysis *analysis,
             even ? "Long and short frames alternate, but reach the screen evenly, as with frame "
                    "generation."
                  : "Long and short frames alternate, so motion judders even at a good mean rate.",
-        .evidence = fw_arena_printf(analysis->arena, "Frames take %.1f and %.1f ms in turn.%s",
+        .evidence = fw_arena_printf(analysis->arena, "Frames take %.1f and %.1f ms in turn.%s%s",
                                     pacing->long_ms, pacing->short_ms,
                                     isnan(uneven) ? ""
                                     : even        ? " The display interval is even."
-                                                  : " The display interval is uneven too."),
+                                                  : " The display interval is uneven too.",
+                                    why_long(analysis, pacing)),
         .fix = even ? "If frames are generated, capture with PresentMon's --track_frame_type to "
                       "count only the rendered ones."
                     : "Look for work done every other frame and spread it evenly, or pace the "

@@ -353,6 +353,17 @@ static void long_frames_at_random_are_no_oscillation(void **state)
     assert_false(oscillates(true));
 }
 
+static void an_oscillation_says_what_makes_its_long_frames_long(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 1; frame <= 120; frame++)
+        (frame % 2 ? long_sleep : usual_frame)();
+    const struct fw_finding *finding = &scene_explain()->findings.items[0];
+    assert_string_equal(finding->tag, "oscillation");
+    assert_non_null(strstr(finding->evidence, "Main spent 30.0 ms in nanosleep. See game.c:"));
+}
+
 static void own_work(void)
 {
     scene_run(MAIN, 0, 30, "main/update/think/plan_route");
@@ -607,6 +618,7 @@ int main(void)
         cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
         cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
         cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(an_oscillation_says_what_makes_its_long_frames_long),
         cmocka_unit_test(a_thread_that_does_what_it_always_does_is_not_linked_by_timing),
         cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
         cmocka_unit_test(a_loop_of_yields_is_a_wait_whoever_has_the_core),

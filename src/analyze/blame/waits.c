@@ -114,7 +114,8 @@ static struct fw_culprit infer_from_work(struct fw_search *search, struct fw_cha
         bool idles = culprit.idle_like;
         int64_t reach_ns = (sibling || any_may_be_far) && !idles ? far_ns : near_ns;
         int64_t gap_ns = wait.end_ns - culprit.cause.end_ns, off_ns = slack_ns + culprit.slack_ns;
-        if (idles && culprit.cause.start_ns < held_from_ns - far_ns)
+        if (idles && (culprit.cause.start_ns < held_from_ns - far_ns ||
+                      culprit.cause.ms < 0.7 * search->excess_ms))
             continue;
         if (gap_ns < -late_end_ns - off_ns || gap_ns > reach_ns + off_ns)
             continue;
