@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyze/gpu_profile.h"
+#include "calls/calls.h"
 
 enum {
     window_count = 1024
@@ -85,6 +86,21 @@ static void add(struct search *search, struct fw_event event)
         keep_the_best(search);
 }
 
+/* A worker's long wait for its next job would top every frame's list, unless it is asked for. */
+static bool belongs_to_frame(const struct search *search, const struct fw_span *span)
+{
+    const struct fw_capture *capture = search->analysis->capture;
+    const struct fw_event_query *query = search->query;
+    int64_t inside_ns =
+        fw_overlap_ns(span->start_ns, span->end_ns, capture->frames.start_ns[query->frame],
+                      fw_frame_end_ns(&capture->frames, query->frame));
+    if ((span->kind == FW_CALL_WAIT || span->kind == FW_CALL_EVENT_WAIT) &&
+        2 * inside_ns < span->end_ns - span->start_ns && !query->name.accepts &&
+        !query->thread.accepts)
+        return false;
+    return inside_ns || fw_frames_at(&capture->frames, span->end_ns) == query->frame;
+}
+
 /* Takes the events that start after `after_ns`, so that one in several windows is taken once. */
 static void collect(struct search *search, const struct fw_timeline *timeline, int64_t after_ns)
 {
@@ -96,9 +112,7 @@ static void collect(struct search *search, const struct fw_timeline *timeline, i
             !passes(search, BY_THREAD, span->thread))
             continue;
         size_t frame = fw_frames_at(frames, span->end_ns);
-        if (wanted == FW_NO_FRAME || frame == wanted ||
-            fw_overlap_ns(span->start_ns, span->end_ns, frames->start_ns[wanted],
-                          fw_frame_end_ns(frames, wanted)))
+        if (wanted == FW_NO_FRAME || belongs_to_frame(search, span))
             add(search, (struct fw_event){span->start_ns, span->end_ns,
                                           fw_capture_text(capture, span->name),
                                           fw_kind_name(span->kind), span->thread, NULL,

@@ -364,6 +364,20 @@ static void an_oscillation_says_what_makes_its_long_frames_long(void **state)
     assert_non_null(strstr(finding->evidence, "Main spent 30.0 ms in nanosleep. See game.c:"));
 }
 
+static void a_frames_events_leave_out_an_idle_workers_wait(void **state)
+{
+    (void)state;
+    cause_of(long_job_then_a_short_one);
+    struct fw_arena arena = {0};
+    struct fw_events events = fw_find_events(&(struct fw_analysis){scene_capture(), &arena},
+                                             &(struct fw_event_query){.frame = 20});
+    assert_true(events.list.count > 0);
+    FW_EACH (event, events.list)
+        assert_int_not_equal(event->thread, OTHER_WORKER);
+    FW_RELEASE(events.list);
+    fw_arena_release(&arena);
+}
+
 static void own_work(void)
 {
     scene_run(MAIN, 0, 30, "main/update/think/plan_route");
@@ -618,6 +632,7 @@ int main(void)
         cmocka_unit_test(the_long_job_is_blamed_though_another_worker_ends_the_wait),
         cmocka_unit_test(work_that_ends_long_before_the_wait_is_not_blamed),
         cmocka_unit_test(a_spin_before_a_wait_is_part_of_the_wait),
+        cmocka_unit_test(a_frames_events_leave_out_an_idle_workers_wait),
         cmocka_unit_test(an_oscillation_says_what_makes_its_long_frames_long),
         cmocka_unit_test(a_thread_that_does_what_it_always_does_is_not_linked_by_timing),
         cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
