@@ -26,33 +26,3 @@ bool fw_sample_polls(const struct fw_analysis *analysis, const struct fw_sample 
             return true;
     return false;
 }
-
-static bool works_around(const struct fw_analysis *analysis, const struct fw_track *track,
-                         const struct fw_sample *spin)
-{
-    int64_t reach_ns = spin->weight_ns / 2;
-    for (size_t i = fw_track_seek_sample(track, spin->time_ns - reach_ns);
-         i < track->samples.count && track->samples.items[i]->time_ns <= spin->time_ns + reach_ns;
-         i++)
-        if (track->samples.items[i]->state == FW_SAMPLE_RUNNING &&
-            !fw_sample_polls(analysis, track->samples.items[i]))
-            return true;
-    return false;
-}
-
-uint32_t fw_spun_for(const struct fw_analysis *analysis, const struct fw_tracks *tracks,
-                     const struct fw_sample *spin)
-{
-    const struct fw_capture *capture = analysis->capture;
-    uint32_t found = FW_NO_THREAD;
-    FW_EACH (track, tracks->threads) {
-        if (track->thread == spin->thread || track->thread >= capture->threads.count ||
-            capture->threads.items[track->thread].role != FW_THREAD_PROGRAM ||
-            !works_around(analysis, track, spin))
-            continue;
-        if (found != FW_NO_THREAD)
-            return FW_NO_THREAD;
-        found = track->thread;
-    }
-    return found;
-}
