@@ -23,7 +23,7 @@ TRIALS = int(os.environ.get("TRIALS", 100))
 # A virtual machine's speed wanders over seconds, so shorter runs would mostly measure that.
 FRAMES = int(os.environ.get("FRAMES", 1200))
 PERCENTS = (0, 6, 10, 15, 20)
-MEASURES = ("frame_time", "tail", "stutter_rate")
+MEASURES = ("frame_time", "tail", "stutter_rate", "gpu_time")
 
 
 def record(folder: Path) -> dict[int, list[Path]]:

@@ -153,6 +153,17 @@ static void time_spent_waiting_for_a_core_widens_only_the_interval_of_single_run
                        try_often(usual, 2, scaled(usual, 1.1), 2).worse[FW_MEASURE_MEAN], 0);
 }
 
+static void even_waits_for_a_core_count_only_where_one_side_has_more(void **state)
+{
+    (void)state;
+    struct scene idle = usual;
+    idle.memory = idle.burst_chance = 0;
+    struct scene busy = idle;
+    busy.queued_share = 0.08;
+    assert_true(try_often(busy, 1, scaled(busy, 1.1), 1).worse[FW_MEASURE_MEAN] >= 0.95);
+    assert_true(try_often(idle, 1, scaled(busy, 1.1), 1).worse[FW_MEASURE_MEAN] <= 0.05);
+}
+
 static void on_a_software_gpu_only_runs_that_wander_are_trusted_less(void **state)
 {
     (void)state;
@@ -167,6 +178,19 @@ static void on_a_software_gpu_only_runs_that_wander_are_trusted_less(void **stat
     steady.memory = 0.5;
     steady.is_software = true;
     assert_true(try_often(steady, 1, scaled(steady, 1.1), 1).worse[FW_MEASURE_MEAN] >= 0.95);
+}
+
+static void one_run_settles_less_of_a_software_gpus_time(void **state)
+{
+    (void)state;
+    struct fw_run runs[FW_SIDES] = {{.measures[FW_MEASURE_GPU].value = 4},
+                                    {.measures[FW_MEASURE_GPU].value = 5}};
+    const fw_runs sides[FW_SIDES] = {{.items = runs, .count = 1}, {.items = runs + 1, .count = 1}};
+    assert_int_equal(fw_compare_measure(sides, FW_MEASURE_GPU).outcome, FW_WORSE);
+    runs[0].facts[FW_FACT_SOFTWARE_GPU] = runs[1].facts[FW_FACT_SOFTWARE_GPU] = "yes";
+    assert_int_equal(fw_compare_measure(sides, FW_MEASURE_GPU).outcome, FW_INCONCLUSIVE);
+    runs[1].measures[FW_MEASURE_GPU].value = 8;
+    assert_int_equal(fw_compare_measure(sides, FW_MEASURE_GPU).outcome, FW_WORSE);
 }
 
 static void two_runs_are_enough_for_an_honest_interval(void **state)
@@ -218,7 +242,9 @@ int main(void)
         cmocka_unit_test(five_runs_a_side_catch_six_percent),
         cmocka_unit_test(repeats_cover_on_a_machine_far_noisier_than_one_run_assumes),
         cmocka_unit_test(time_spent_waiting_for_a_core_widens_only_the_interval_of_single_runs),
+        cmocka_unit_test(even_waits_for_a_core_count_only_where_one_side_has_more),
         cmocka_unit_test(on_a_software_gpu_only_runs_that_wander_are_trusted_less),
+        cmocka_unit_test(one_run_settles_less_of_a_software_gpus_time),
         cmocka_unit_test(two_runs_are_enough_for_an_honest_interval),
         cmocka_unit_test(a_course_that_every_run_shares_is_not_noise),
         cmocka_unit_test(stutters_in_bursts_are_not_counted_as_independent),

@@ -10,6 +10,8 @@ static const struct {
     [FW_MEASURE_CPU] = {0.05, 0.05, 0.15},
 };
 
+/* A software GPU's time is its threads' wall time, and so includes their waits for a core. */
+static const double between_software_gpu_runs = 0.30;
 /* Capped runs repeat so exactly that a difference of microseconds would otherwise be a verdict. */
 static const double narrowest_width = 0.005;
 /* Runs share a course if taking it away leaves less than this much of the noise. */
@@ -84,6 +86,16 @@ static double assumed_variance(const fw_runs *sides, double between_runs)
            (1 / (double)sides[0].count + 1 / (double)sides[1].count);
 }
 
+/* Waits that leave a run even, and that the other runs have too, cannot tell the runs apart. */
+static double contention_of(const fw_runs *sides, const struct fw_run *run)
+{
+    double shown = 2 * sqrt(FW_BATCHES) * run->measures[FW_MEASURE_MEAN].noise;
+    for (size_t side = 0; side < FW_SIDES; side++)
+        FW_EACH (other, sides[side])
+            shown = fmax(shown, run->queued_share - other->queued_share);
+    return fmin(fmin(run->queued_share, shown), most_contention);
+}
+
 struct fw_machine_noise fw_machine_noise(const fw_runs *sides, const struct fw_run *run)
 {
     bool has_repeats = sides[FW_BEFORE].count + sides[FW_AFTER].count > 3;
@@ -91,8 +103,7 @@ struct fw_machine_noise fw_machine_noise(const fw_runs *sides, const struct fw_r
         return (struct fw_machine_noise){0, 0};
     /* The assumed spread is a gaming PC's. A software GPU mostly means a shared virtual machine. */
     double drift = run->facts[FW_FACT_SOFTWARE_GPU] ? drift_by_wander * run->wander : 0;
-    return (struct fw_machine_noise){fmin(run->queued_share, most_contention),
-                                     fmin(drift, most_drift)};
+    return (struct fw_machine_noise){contention_of(sides, run), fmin(drift, most_drift)};
 }
 
 static enum fw_outcome outcome_of(double change, double width, bool is_small)
@@ -126,7 +137,9 @@ static double noise_of(const struct fw_run *run, const fw_runs *repeats, enum fw
 static struct fw_interval compare_times(const fw_runs *sides, enum fw_measure measure)
 {
     struct fw_spread logs[FW_SIDES] = {0};
-    double variance = assumed_variance(sides, rules[measure].between_runs);
+    bool is_software = measure == FW_MEASURE_GPU && sides->items->facts[FW_FACT_SOFTWARE_GPU];
+    double variance = assumed_variance(sides, is_software ? between_software_gpu_runs
+                                                          : rules[measure].between_runs);
     for (size_t side = 0; side < FW_SIDES; side++)
         FW_EACH (run, sides[side]) {
             fw_spread_add(&logs[side], log(run->measures[measure].value));
