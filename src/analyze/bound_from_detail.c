@@ -115,7 +115,7 @@ static struct fw_bound cpu_bound(const struct signs *signs)
                             ? ""
                             : fw_arena_printf(signs->analysis->arena,
                                               " %.1f ms of that is a spin that waits for another "
-                                              "thread, whose work `hot` shows.",
+                                              "thread.",
                                               signs->path.spin_share * signs->path.frame_ms);
     return verdict(signs, FW_BOUND_CPU, "CPU work takes %.1f of %.1f ms a frame.%s%s%s%s",
                    signs->cpu * signs->path.frame_ms, signs->path.frame_ms,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyze/pacing.h"
+#include "analyze/spins.h"
 #include "analyze/tally.h"
 #include "base/stats.h"
 #include "calls/zones.h"
@@ -86,6 +87,15 @@ static void add_sample(struct walk *walk, const struct fw_sample *sample)
         return;
     if (is_inside(capture, sample->stack, FW_SPIN_LOOP))
         walk->spin_ms += cost.ms;
+    const struct fw_sample *awaited = fw_sample_polls(walk->analysis, sample)
+                                          ? fw_spun_for(walk->analysis, &walk->tracks, sample)
+                                          : NULL;
+    if (awaited) {
+        struct fw_sample work = *awaited;
+        work.weight_ns = sample->weight_ns;
+        add_sample(walk, &work);
+        return;
+    }
     if (!call && is_inside(capture, sample->stack, "*clock_gettime*|*gettimeofday*|*rdtsc*")) {
         walk->clock_ms += cost.ms;
         walk->path.clock_stack = own;
@@ -184,6 +194,20 @@ static double scatter(double *values, size_t count)
     return fw_median(values, count);
 }
 
+static bool is_far_too_long(const struct fw_frames *frames, size_t frame)
+{
+    double ms = fw_ms(frames->duration_ns[frame]), expected_ms = fw_expected_ms(frames, frame);
+    return fw_stands_out(ms, expected_ms) && ms > 1.6 * expected_ms;
+}
+
+/* After a long frame, a limiter or a swap chain lets the next one catch up. */
+static bool is_typical(const struct fw_frames *frames, size_t frame)
+{
+    bool catches_up = frame > 0 && is_far_too_long(frames, frame - 1) &&
+                      fw_ms(frames->duration_ns[frame]) < 0.8 * fw_expected_ms(frames, frame);
+    return !catches_up && !is_far_too_long(frames, frame);
+}
+
 static void add_window(struct walk *walk, size_t first, size_t count)
 {
     const struct fw_capture *capture = walk->analysis->capture;
@@ -194,7 +218,7 @@ static void add_window(struct walk *walk, size_t first, size_t count)
         double ms = fw_ms(frames->duration_ns[i]), expected_ms = fw_expected_ms(frames, i);
         const struct fw_track *track =
             fw_track_of(&walk->tracks, fw_presenting_thread(&walk->tracks, i));
-        if (!track || (fw_stands_out(ms, expected_ms) && ms > 1.6 * expected_ms))
+        if (!track || !is_typical(frames, i))
             continue;
         walk->path.frames++;
         walk->path.frame_ms += ms;

@@ -104,6 +104,20 @@ static void a_long_sleep_is_a_limiter_and_a_short_one_is_not(void **state)
     }
 }
 
+static void frames_that_catch_up_after_stutters_do_not_raise_a_limiters_rate(void **state)
+{
+    (void)state;
+    scene_begin();
+    for (int frame = 0; frame < 90; frame++) {
+        double work_ms = frame % 12 == 5 ? 50 : 3, ms = frame % 12 == 6 ? 4 : fmax(work_ms + 1, 10);
+        scene_run(MAIN, 0, work_ms, "main/update");
+        scene_call(MAIN, work_ms, ms - 0.5, "nanosleep", "main/limit");
+        scene_gpu(1, 2, "scene");
+        scene_present(ms, 0.5);
+    }
+    expect_bound("capped", "at 100 fps");
+}
+
 static void file_calls_bound_a_frame_that_they_fill(void **state)
 {
     (void)state;
@@ -171,10 +185,12 @@ static void a_spin_in_every_frame_is_said_to_be_a_wait(void **state)
     for (int frame = 0; frame < 300; frame++) {
         double ms = uneven(13, frame);
         scene_run(MAIN, 0, ms - 1, "main/join/[spin loop]");
+        scene_run(WORKER, 0, ms - 1, "worker/simulate_cloth");
         scene_gpu(1, 3, "scene");
         scene_present(ms, 1);
     }
     expect_bound("cpu", "a spin that waits for another thread");
+    expect_bound("cpu", "Hottest: simulate_cloth");
 }
 
 static void a_software_drivers_copy_at_a_refresh_rate_is_not_vsync(void **state)
@@ -237,6 +253,7 @@ int main(void)
         cmocka_unit_test(without_gpu_times_only_an_exact_refresh_rate_is_vsync),
         cmocka_unit_test(stutters_and_a_slow_stretch_do_not_hide_vsync),
         cmocka_unit_test(a_long_sleep_is_a_limiter_and_a_short_one_is_not),
+        cmocka_unit_test(frames_that_catch_up_after_stutters_do_not_raise_a_limiters_rate),
         cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
         cmocka_unit_test(two_busy_sides_are_balanced),
         cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
