@@ -9,12 +9,13 @@ static double uneven(double ms, int frame)
     return ms * (1 + 0.1 * sin(frame / 23.0));
 }
 
-static void expect_bound(const char *kind, const char *words)
+static const char *expect_bound(const char *kind, const char *words)
 {
     struct fw_bound bound = scene_explain()->bound;
     assert_string_equal(fw_bound_name(bound.kind), kind);
     if (!strstr(bound.reason, words))
         fail_msg("\"%s\" lacks \"%s\"", bound.reason, words);
+    return bound.reason;
 }
 
 static void waiting_for_a_worker_is_cpu_bound_in_the_workers_function(void **state)
@@ -189,8 +190,8 @@ static void a_spin_in_every_frame_is_said_to_be_a_wait(void **state)
         scene_gpu(1, 3, "scene");
         scene_present(ms, 1);
     }
-    expect_bound("cpu", "a spin that waits for another thread");
-    expect_bound("cpu", "Hottest: simulate_cloth");
+    const char *reason = expect_bound("cpu", "Hottest: simulate_cloth");
+    assert_non_null(strstr(reason, "a spin that waits for another thread"));
 }
 
 static void a_software_drivers_copy_at_a_refresh_rate_is_not_vsync(void **state)
