@@ -269,9 +269,11 @@ static void find_usual_rate(struct walk *walk)
     double unevenness_ms = 0;
     FW_EACH (ms, walk->whole_ms)
         unevenness_ms += fabs(*ms - median_ms) / (double)path->frames;
-    /* A clock makes a run eight times as even as a frame; chance, under three times. */
+    /* A clock makes a run eight times as even as a frame; chance, under three times. A sleep's late
+     * ends are chance too, so they get some room. */
+    double room = path->share[FW_PATH_SLEEP] >= 0.02 ? 0.005 : 0.0003;
     for (size_t run = 0; run < runs; run++)
-        even += fabs(mean_ms[run] - median_ms) < fmax(0.005 * median_ms, unevenness_ms / 5);
+        even += fabs(mean_ms[run] - median_ms) < fmax(room * median_ms, unevenness_ms / 5);
     free(mean_ms);
     path->even_share = (double)even / (double)runs;
     if (path->even_share >= 0.5)

@@ -56,8 +56,7 @@ static bool is_held_back(const struct fw_sync_pacing *pacing, const struct fw_ca
     bool sleep = share[FW_PATH_SLEEP] >= least_sleep_share && !path->sleep_is_fixed;
     /* With no wait for the GPU on the path, the event is the end of another thread's. */
     bool event = share[FW_PATH_THREADS] >= least_held_share && share[FW_PATH_GPU] > 0;
-    bool spin = !path->own_time_is_fixed &&
-                (absorbs || path->clock_share > 0 || share[FW_PATH_UNSEEN] >= least_held_share);
+    bool spin = !path->own_time_is_fixed && (absorbs || share[FW_PATH_UNSEEN] >= least_held_share);
     return !path->frames || display || sleep || event || spin;
 }
 

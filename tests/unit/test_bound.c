@@ -163,6 +163,22 @@ static void a_spin_of_fixed_length_is_work_even_at_a_round_rate(void **state)
     expect_bound("capped", "spins on the clock");
 }
 
+static void a_time_budget_among_other_work_is_no_limiter_at_a_round_rate(void **state)
+{
+    (void)state;
+    scene_begin();
+    uint64_t random = 1;
+    for (int frame = 0; frame < 300; frame++) {
+        random = fw_hash_mix(random, (uint64_t)frame);
+        double ms = 1000.0 / 90 + 0.2 * ((double)(random % 1000) / 1000 - 0.5);
+        scene_run(MAIN, 0, 5, "main/step/clock_gettime");
+        scene_run(MAIN, 5, ms - 1, "main/update");
+        scene_gpu(1, 2, "scene");
+        scene_present(ms, 1);
+    }
+    assert_null(strstr(scene_explain()->bound.reason, "spins on the clock"));
+}
+
 static void a_spinning_limiter_before_uneven_work_is_a_cap(void **state)
 {
     (void)state;
@@ -258,6 +274,7 @@ int main(void)
         cmocka_unit_test(file_calls_bound_a_frame_that_they_fill),
         cmocka_unit_test(two_busy_sides_are_balanced),
         cmocka_unit_test(a_spin_of_fixed_length_is_work_even_at_a_round_rate),
+        cmocka_unit_test(a_time_budget_among_other_work_is_no_limiter_at_a_round_rate),
         cmocka_unit_test(a_spinning_limiter_before_uneven_work_is_a_cap),
         cmocka_unit_test(a_spin_in_every_frame_is_said_to_be_a_wait),
         cmocka_unit_test(a_software_drivers_copy_at_a_refresh_rate_is_not_vsync),
