@@ -1,8 +1,8 @@
 #include "analyze/bound_from_frames.h"
 
 #include "analyze/frame_cap.h"
+#include "analyze/frame_stats.h"
 #include "analyze/readings.h"
-#include "base/stats.h"
 
 /* Shares of the time in which the GPU is busy. */
 static const double saturated = 0.95, mostly_busy = 0.85, well_used = 0.75;
@@ -98,23 +98,13 @@ static struct fw_bound by_gpu_share(const struct signs *signs)
     return with_gpu_words(signs, FW_BOUND_NOT_GPU, why_not_cpu(signs));
 }
 
-static double median_frame_ms(const struct fw_frames *frames)
-{
-    double *times_ns = fw_realloc(NULL, frames->count, sizeof *times_ns);
-    for (size_t i = 0; i < frames->count; i++)
-        times_ns[i] = (double)frames->duration_ns[i];
-    double median_ns = fw_median(times_ns, frames->count);
-    free(times_ns);
-    return median_ns / 1e6;
-}
-
 static struct fw_bound by_times_alone(const struct signs *signs)
 {
     const struct fw_frames *frames = &signs->capture->frames;
     double latency_ms =
         signs->vsync ? NAN
                      : fw_column_median(frames, FW_COLUMN_RENDER_LATENCY_MS, 0, frames->count);
-    double frame_ms = latency_ms > 0 ? median_frame_ms(frames) : NAN;
+    double frame_ms = latency_ms > 0 ? fw_median_frame_ms(frames) : NAN;
     if (latency_ms >= queued_frames * frame_ms)
         return (struct fw_bound){
             FW_BOUND_GPU,

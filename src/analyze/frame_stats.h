@@ -11,6 +11,8 @@ struct fw_frame_stats {
 };
 
 struct fw_frame_stats fw_frame_stats(const struct fw_frames *frames, double target_ms);
+/* The median alone, without the work of the rest. */
+double fw_median_frame_ms(const struct fw_frames *frames);
 
 struct fw_frame_row {
     int64_t number;

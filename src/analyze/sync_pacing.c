@@ -38,10 +38,11 @@ static bool keeps_period(const struct fw_frames *frames, double period_ms)
 static bool keeps_a_usual_rate(const struct fw_analysis *analysis)
 {
     const struct fw_frames *frames = &analysis->capture->frames;
-    double fps = fw_usual_rate(1000 / fw_frame_stats(frames, analysis->target_ms).median_ms,
-                               FW_RATE_CAP | FW_RATE_REFRESH, period_tolerance);
-    return keeps_period(frames, analysis->target_ms) ||
-           (fps > 0 && keeps_period(frames, 1000 / fps));
+    if (keeps_period(frames, analysis->target_ms))
+        return true;
+    double fps = fw_usual_rate(1000 / fw_median_frame_ms(frames), FW_RATE_CAP | FW_RATE_REFRESH,
+                               period_tolerance);
+    return fps > 0 && keeps_period(frames, 1000 / fps);
 }
 
 /* A steady load can take a round period by chance, so something must hold the frame back: the

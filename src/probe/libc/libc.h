@@ -63,17 +63,19 @@ void fw_wait_begin(struct fw_libc_wait *wait, enum fw_libc_index index, uintptr_
 void fw_wait_end(struct fw_libc_wait *wait, bool woken);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be in parentheses. */
-#define FW_WRAP_WITH(begin, type, symbol, parameters, arguments) \
-    FW_PROBE_EXPORT type symbol parameters                       \
-    {                                                            \
-        struct fw_libc_call call;                                \
-        begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER);         \
-        type result = FW_REAL(symbol) arguments;                 \
-        fw_libc_end(&call);                                      \
-        return result;                                           \
+/* `note` may fill in `call` from the arguments and `result`. */
+#define FW_WRAP_WITH(begin, note, type, symbol, parameters, arguments) \
+    FW_PROBE_EXPORT type symbol parameters                             \
+    {                                                                  \
+        struct fw_libc_call call;                                      \
+        begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER);               \
+        type result = FW_REAL(symbol) arguments;                       \
+        note;                                                          \
+        fw_libc_end(&call);                                            \
+        return result;                                                 \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define FW_WRAP(...) FW_WRAP_WITH(fw_libc_begin, __VA_ARGS__)
-#define FW_WRAP_CHEAP(...) FW_WRAP_WITH(fw_libc_begin_cheaply, __VA_ARGS__)
+#define FW_WRAP(...) FW_WRAP_WITH(fw_libc_begin, (void)0, __VA_ARGS__)
+#define FW_WRAP_CHEAP(...) FW_WRAP_WITH(fw_libc_begin_cheaply, (void)0, __VA_ARGS__)
 
 #endif

@@ -33,30 +33,11 @@ static int64_t due_by_clock(clockid_t clock, int flags, const struct timespec *t
     return clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME ? start_ns + nanoseconds(time) : 0;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be in parentheses. */
 /* The time is read only after a whole sleep, which shows that it is valid and was left alone. */
-#define WRAP_SLEEP(type, symbol, parameters, arguments, due_ns)  \
-    FW_PROBE_EXPORT type symbol parameters                       \
-    {                                                            \
-        struct fw_libc_call call;                                \
-        fw_libc_begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER); \
-        type result = FW_REAL(symbol) arguments;                 \
-        call.link.time_ns = result == 0 ? (due_ns) : 0;          \
-        fw_libc_end(&call);                                      \
-        return result;                                           \
-    }
-
-#define WRAP_POLL(symbol, parameters, arguments)                 \
-    FW_PROBE_EXPORT int symbol parameters                        \
-    {                                                            \
-        struct fw_libc_call call;                                \
-        fw_libc_begin(&call, FW_LIBC_INDEX_##symbol, FW_CALLER); \
-        call.only_sleeps = count == 0;                           \
-        int result = FW_REAL(symbol) arguments;                  \
-        fw_libc_end(&call);                                      \
-        return result;                                           \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
+#define WRAP_SLEEP(type, symbol, parameters, arguments, due_ns)                               \
+    FW_WRAP_WITH(fw_libc_begin, call.link.time_ns = result == 0 ? (due_ns) : 0, type, symbol, \
+                 parameters, arguments)
+#define WRAP_POLL(...) FW_WRAP_WITH(fw_libc_begin, call.only_sleeps = count == 0, int, __VA_ARGS__)
 
 /* clang-format off */
 WRAP_SLEEP(unsigned, sleep, (unsigned seconds), (seconds), call.start_ns + seconds * second_ns)
