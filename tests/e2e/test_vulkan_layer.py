@@ -44,10 +44,11 @@ def test_calls_are_counted_exactly_and_wasted_ones_found(framewhy, programs, dis
 
 
 @pytest.mark.parametrize("case", ["devices-in-turn", "two-windows", "resizes", "short-threads",
-                                  "forks", "no-clean-up", "many-markers"])
+                                  "threads-in-turn", "forks", "no-clean-up", "many-markers"])
 def test_a_stressful_program_keeps_its_frames_and_stays_valid(framewhy, programs, display, case):
-    capture, messages = record(framewhy, {**display, **VALIDATION}, programs / "vulkan_stress",
-                               case, FRAMES)
+    # Validation layer 1.3.239 crashes, recorded or not, when threads use debug labels at once.
+    env = display if case == "short-threads" else {**display, **VALIDATION}
+    capture, messages = record(framewhy, env, programs / "vulkan_stress", case, FRAMES)
     assert messages == ""
     frames = framewhy.json("frames", capture, "--top", 0)["frames"]
     assert [frame["frame"] for frame in frames] == list(range(1, FRAMES + 1))

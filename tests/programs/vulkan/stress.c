@@ -93,7 +93,7 @@ static void *record_and_discard(void *argument)
     return NULL;
 }
 
-static void short_threads(void)
+static void run_short_threads(bool together)
 {
     struct gfx *gfx = open_window(), copy = *gfx;
     for (int frame = 0; frame <= frame_count; frame++) {
@@ -101,12 +101,24 @@ static void short_threads(void)
         for (int i = 0; i < workers; i++) {
             if (pthread_create(&threads[i], NULL, record_and_discard, &copy))
                 gfx_fail("no thread");
+            if (!together)
+                pthread_join(threads[i], NULL);
         }
         draw_frames(gfx, 1, "scene");
-        for (int i = 0; i < workers; i++)
+        for (int i = 0; together && i < workers; i++)
             pthread_join(threads[i], NULL);
     }
     gfx_close(gfx);
+}
+
+static void short_threads(void)
+{
+    run_short_threads(true);
+}
+
+static void threads_in_turn(void)
+{
+    run_short_threads(false);
 }
 
 static void forks(void)
@@ -224,6 +236,7 @@ int main(int argc, char **argv)
         {"two-windows", two_windows},
         {"resizes", resizes},
         {"short-threads", short_threads},
+        {"threads-in-turn", threads_in_turn},
         {"forks", forks},
         {"no-clean-up", no_clean_up},
         {"many-markers", many_markers},
