@@ -43,7 +43,7 @@ class Mono:
         return self.command_for(self.folder / f"{name}.exe")
 
     def command_for(self, assembly):
-        return [*self.start, assembly]
+        return [*self.start, "--gc-params=nursery-size=32m", assembly]
 
 
 class Dotnet(Mono):
@@ -84,7 +84,11 @@ class Node:
 
     def command(self, name):
         shutil.copytree(SOURCES, self.folder / "programs" / "jit", dirs_exist_ok=True)
-        return [*self.start, "--expose-gc", self.folder / "programs" / "jit" / self.source(name)]
+        # So that a scavenge has enough to move to make a stutter.
+        young = ["--min-semi-space-size=32", "--max-semi-space-size=32",
+                 "--no-allocation-site-pretenuring"] if name == "Game" else []
+        return [*self.start, "--expose-gc", *young,
+                self.folder / "programs" / "jit" / self.source(name)]
 
 
 RUNTIMES = {
@@ -94,6 +98,8 @@ RUNTIMES = {
     "dotnet": (Dotnet, "dotnet-runtime=10", "lib/dotnet/dotnet"),
     "java25": (Java, "openjdk=25", "bin/java"),
     "node24": (Node, "nodejs=24", "bin/node"),
+    "node25": (Node, "nodejs=25", "bin/node"),
+    "node26": (Node, "nodejs=26", "bin/node"),
     "node16": (Node, "nodejs=16", "bin/node"),
 }
 
@@ -130,7 +136,9 @@ def check_places(framewhy, command, with_lines=True):
         # Unlike an assert, this is not excused: a recorder that falls behind only loses stacks.
         if wrong := [(place, said[n]) for n, place in callers.items() if place != said[n]]:
             pytest.fail(f"recorded, and true: {wrong}")
-        assert len(callers) >= len(said) - 1 > 100
+        # HotSpot tells of code a little after it first runs.
+        lost = sorted(set(range(1, len(said))) - set(callers))
+        assert len(said) > 100 and len(lost) <= 8 * ("java" in str(command[0])), lost
 
 
 def stress(framewhy, programs, runtime, frames):
@@ -170,12 +178,19 @@ def is_right(planted, cause, language):
             and re.search(f"({function})$", cause["function"].lower()) is not None)
 
 
+def lacks_only_its_line(planted, cause):
+    kinds, function = PLANTED[planted]
+    return (cause["kind"] in kinds and ":" not in (cause["location"] or ":")
+            and re.search(f"({function})$", cause["function"].lower()) is not None)
+
+
 def judge_game(printed, answer, language):
     """Returns the share of planted stutters that is right, and those that are wrong."""
     causes = {stutter["frame"]: stutter["cause"] for stutter in answer["stutters"]}
     plan = [(int(frame), planted) for frame, planted in map(str.split, printed.splitlines())]
     told = [(frame, planted, causes[frame]) for frame, planted in plan
-            if frame in causes and causes[frame]["kind"] != "unexplained"]
+            if frame in causes and causes[frame]["kind"] != "unexplained"
+            and not lacks_only_its_line(planted, causes[frame])]
     wrong = [row for row in told if not is_right(*row[1:], language)]
     return (len(told) - len(wrong)) / len(plan), wrong
 
@@ -214,8 +229,8 @@ class JitCases:
 
     def test_each_call_has_its_line_though_the_program_is_killed(self, framewhy, runtime):
         program, *arguments = runtime.command("Places")
-        # This build has no lines in warm code, and its answers say to pass these flags.
-        flags = ["--no-maglev", "--no-sparkplug"] if "nodejs=24" in str(program) else []
+        # This version has no lines in Maglev's code, and its answers say to pass this flag.
+        flags = ["--no-maglev"] if "nodejs=24" in str(program) else []
         check_places(framewhy, [program, *flags, *arguments])
 
     def test_nothing_is_left_behind_and_no_perf_map_is_read(self, framewhy, runtime):

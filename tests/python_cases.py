@@ -141,8 +141,8 @@ class PythonCases:
             record(framewhy, *command, **options)
             rests = stacks_at(framewhy, "clock_nanosleep") + stacks_at(framewhy, "select")
             assert len(rests) >= 22, "both rounds have them"
-            assert {tuple(own_functions(rest)[:4]) for rest in rests} == {
-                ("Scene.rest", "tick", "<module>", "play_frame")}
+            found = {tuple(own_functions(rest)[:4]) for rest in rests}
+            assert found == {("Scene.rest", "tick", "<module>", "play_frame")}, found
         thinking = [own_functions(sample) for sample in stacks(framewhy)]
         assert {own[0] for own in thinking if "Scene.think" in own} - {"Scene.think"} == {
             "Scene.think.<locals>.<genexpr>"}

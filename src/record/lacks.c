@@ -35,10 +35,10 @@ static const char *const texts[FW_LACK_COUNT] = {
         "the variable CORECLR_NOTIFICATION_PROFILERS as `run` sets it, and diagnostics left on.",
     [FW_LACK_JAVA_VERSION] = "Java methods and lines: they need HotSpot from Java 17 to 25 on "
                              "x86-64, started by a launcher that opens libjvm.so as `java` does.",
-    [FW_LACK_NODE_VERSION] = "JavaScript functions and lines: they need Node 18 to 25, on x86-64.",
+    [FW_LACK_NODE_VERSION] = "JavaScript functions and lines: they need Node 18 to 26, on x86-64.",
     [FW_LACK_NODE_LINES] =
         "Lines in JavaScript that is warm but not fully optimised, which this V8 does not "
-        "give. For those, run `node --no-maglev --no-sparkplug`.",
+        "give. For those, run `node --no-maglev`.",
     [FW_LACK_JOURNAL] =
         "Some methods' names: there was no room for the list of what the runtime compiled.",
     [FW_LACK_BRIEF_ZONES] =

@@ -14,12 +14,13 @@ class TestDotnet(JitCases, AssemblyCases):
 
 
 class TestJavaAndNode(JitCases):
-    @pytest.fixture(params=["java", "java25", "node24"])
+    @pytest.fixture(params=["java", "java25", "node24", "node25", "node26"])
     def runtime(self, request, tmp_path):
         return runtime_named(request.param, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["mono", "dotnet", "java", "java25", "node", "node24"])
+@pytest.mark.parametrize("name", ["mono", "dotnet", "java", "java25", "node", "node24",
+                                  "node26"])
 def test_planted_stutters_are_found(framewhy, display, name):
     runtime = runtime_named(name, framewhy.cwd)
     with needs_the_cores():

@@ -27,10 +27,10 @@ def installed(package):
 
 
 def spied_lines(path):
-    """The samples at each innermost place, from py-spy's folded stacks."""
+    """The samples at each innermost place inside a step, from py-spy's folded stacks."""
     counts = Counter()
-    for function, line, count in re.findall(r"(?:^|;)(\S+) \(busy\.py:(\d+)\) (\d+)$",
-                                            path.read_text(), re.MULTILINE):
+    steps = "\n".join(line for line in path.read_text().splitlines() if ";step (" in line)
+    for function, line, count in re.findall(r";(\S+) \(busy\.py:(\d+)\) (\d+)$", steps, re.M):
         counts[function, int(line)] += int(count)
     return counts
 
@@ -49,20 +49,20 @@ class TestCondaPython(PythonCases):
         print(stress(framewhy, programs, python, STRESS_S), "samples")
 
     def test_samples_fall_on_the_lines_that_py_spy_finds(self, framewhy, python):
-        job = [python, SCRIPTS / "busy.py", "scripts", "250"]
+        job = [python, SCRIPTS / "busy.py", "scripts", "600"]
         framewhy.run("run", "--quiet", "-o", "out.fwy", "--frame-on", "step", "--", *job)
         innermost = (next((frame for frame in stack[1:] if frame[1] == "busy.py"), None)
                      for stack in stacks(framewhy))
         ours = Counter((frame[0].rpartition(".")[2], frame[2]) for frame in innermost if frame)
         # It fails if the program has ended by the time that it looks for its status.
         subprocess.run([installed("py-spy") / "bin" / "py-spy", "record", "--format", "raw",
-                        "--rate",
-                        "500", "-o", "spy.txt", "--", *job], cwd=framewhy.cwd, capture_output=True)
+                        "--rate", "500", "-o", "spy.txt", "--", *job],
+                       cwd=framewhy.cwd, capture_output=True)
         theirs = spied_lines(framewhy.cwd / "spy.txt")
         shared = sum(min(count / ours.total(), theirs[place] / theirs.total())
                      for place, count in ours.items())
         print(f"{shared:.2f} in common")
-        assert shared > 0.7, (ours, theirs)
+        assert shared > 0.7, f"{ours} against {theirs}"
 
     def test_planted_stutters_are_found(self, framewhy, programs, display, python):
         with needs_the_cores():

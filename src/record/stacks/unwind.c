@@ -329,7 +329,11 @@ struct fw_site_stacks fw_unwind_site(struct fw_unwinder *unwinder,
     add_frames(unwinder, &innermost, 0, first, 0);
     add_script(unwinder, &innermost, 0);
     stacks.innermost = innermost.stack;
-    if (path && path->key != record->key && (!walk->cut_after || walk->cut_after >= count))
+    /* HotSpot may yet tell of the code in which a walk was lost, so the next one is worth taking.
+     */
+    bool is_final =
+        !fw_walk_ends_in_untold_code(walk) && (!walk->cut_after || walk->cut_after >= count);
+    if (path && path->key != record->key && is_final)
         fw_walk_describe_path(walk, first, record, path);
     return stacks;
 }

@@ -68,6 +68,11 @@ static const struct fw_code *code_at(const struct fw_walk *walk, uint64_t addres
     return fw_code_at(walk->code, address, walk->time_ns);
 }
 
+static bool is_in_code_heap(const struct fw_walk *walk, uint64_t address)
+{
+    return address >= walk->code->heap_start && address < walk->code->heap_end;
+}
+
 static void describe_generated(const struct fw_walk *walk, struct fw_walk_frame *frame, uint64_t fp,
                                const struct fw_stack_memory *memory)
 {
@@ -93,7 +98,7 @@ static void add_frame(struct fw_walk *walk, const struct fw_stack_copy *register
     if (frame.code)
         describe_generated(walk, &frame, registers->fp, memory);
     /* Stepping by a register that is no frame pointer would pass over the calls that matter. */
-    else if (frame.pc < walk->code->heap_start || frame.pc >= walk->code->heap_end)
+    else if (!is_in_code_heap(walk, frame.pc))
         frame.place = place_at(walk, frame.pc, interrupted, memory->word_bytes);
     FW_PUSH(walk->frames, frame);
 }
@@ -263,6 +268,12 @@ void fw_walk_offer_bytecode(struct fw_walk *walk, uint64_t address)
     const struct fw_code *method = frame->marks[0].slot ? code_at(walk, address) : NULL;
     if (method && method == code_at(walk, frame->named_by))
         frame->named_by = address;
+}
+
+bool fw_walk_ends_in_untold_code(const struct fw_walk *walk)
+{
+    return walk->frames.count && !last_frame(walk)->code &&
+           is_in_code_heap(walk, last_frame(walk)->pc);
 }
 
 void fw_walk_describe_path(const struct fw_walk *walk, size_t first,

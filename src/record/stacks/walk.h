@@ -56,6 +56,7 @@ void fw_walk_offer_bytecode(struct fw_walk *walk, uint64_t address);
 void fw_walk_describe_path(const struct fw_walk *walk, size_t first,
                            const struct fw_site_record *site, struct fw_site_path *path);
 /* For when the modules have changed. */
+bool fw_walk_ends_in_untold_code(const struct fw_walk *walk);
 void fw_walk_forget_places(struct fw_walk *walk);
 void fw_walk_release(struct fw_walk *walk);
 

@@ -50,10 +50,10 @@ static class Game {
         }
     }
 
-    // Small objects fill Mono's nursery. On .NET, large ones bring on a full collection.
+    // Small objects that stay alive fill Mono's nursery. On .NET, large ones bring on a full collection.
     static void SpawnSparks() {
         for (int before = GC.CollectionCount(0); GC.CollectionCount(0) == before;) {
-            for (int i = 0; i < (OnMono ? 1000 : 1); i++) sparks = new Node {Next = sparks, Item = OnMono ? null : new byte[90000]}; // @allocate
+            for (int i = 0; i < (OnMono ? 1000 : 1); i++) sparks = OnMono ? new Node {Next = sparks} : new Node {Item = new byte[90000]}; // @allocate
         }
         sparks = null;
     }
@@ -110,6 +110,7 @@ static class Game {
     }
 
     static void Main(string[] args) {
+        System.Runtime.GCSettings.LatencyMode = System.Runtime.GCLatencyMode.Batch;
         var random = new Random(int.Parse(args[0]));
         var plan = new string[Events.Length * int.Parse(args[1]) * 10 + 40];
         var scripts = new DynamicMethod[plan.Length];

@@ -14,6 +14,8 @@ public class Places {
         System.out.println(caller.getClassName() + "." + caller.getMethodName() + " "
             + caller.getFileName() + " " + caller.getLineNumber());
         file.getFD().sync();
+        // Hundreds of new stacks in a few milliseconds would fill the ring.
+        for (long end = System.nanoTime() + 1000000; System.nanoTime() < end; ) continue;
     }
 
     static class Room {

@@ -1,8 +1,12 @@
 // Calls fsync from many lines, prints "FUNCTION FILE LINE" for each, and is then killed.
 const fs = require("node:fs");
 
-// V8 does not tell of the lines from which it inlined a function.
+// V8 does not tell of the lines from which it inlined a function, and Maglev gives all of a loop
+// that it has peeled the loop's first line.
 require("node:v8").setFlagsFromString("--no-turbo-inlining --no-maglev-inlining");
+if (parseInt(process.versions.v8) >= 14) {
+  require("node:v8").setFlagsFromString("--no-maglev-loop-peeling");
+}
 
 const file = fs.openSync(__filename);
 let calls = 0;

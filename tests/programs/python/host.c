@@ -47,6 +47,8 @@ static int play_round(const char *script, const char *library)
     for (int frame = 0; frame < FRAMES; frame++)
         play_frame(run);
     ((void (*)(void))dlsym(python, "Py_Finalize"))();
+    /* The recorder steps through a library only while it is there. */
+    thrd_sleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     dlclose(python);
     rest_without_python();
     return status;

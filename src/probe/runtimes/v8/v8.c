@@ -4,10 +4,10 @@
 #include <string.h>
 #include <ucontext.h>
 
-#include "probe/runtimes/v8/baseline.h"
+#include "probe/runtimes/v8/positions.h"
 
 enum {
-    /* Those of Node 18 and Node 25, between which the event below has not changed. */
+    /* Those of Node 18 and Node 26, between which the event below has not changed. */
     FIRST_VERSION = 10,
     LAST_VERSION = 14,
     ALSO_EXISTING_CODE = 1,
@@ -141,6 +141,14 @@ static void decode_url(char *text)
     *out = '\0';
 }
 
+/* Code that is entered in the middle of a loop may have an "o" before its mark. */
+static char *mark_of(char *text)
+{
+    char *mark = text + strcspn(text, ":");
+    mark += *mark != '\0';
+    return mark + (mark[0] == 'o' && (mark[1] == '+' || mark[1] == '*'));
+}
+
 /* "JS:*get size /home/a b/game.js:12": the mark is of the compiler, and both parts may hold spaces.
  */
 static void split_name(char *text, struct fw_jit_entry *entry)
@@ -154,15 +162,15 @@ static void split_name(char *text, struct fw_jit_entry *entry)
             *number = '\0';
         }
     }
-    char *name = strchr(text, ':');
+    char *name = mark_of(text);
     char *gap = strstr(text, url);
     gap = gap ? gap : strstr(text, " /");
     gap = gap ? gap : strrchr(text, ' ');
-    if (!name || !gap || gap < name)
+    if (!gap || gap < name)
         return;
     bool is_url = strncmp(gap, url, strlen(url)) == 0;
     *gap = '\0';
-    name += 1 + strspn(name + 1, "~^+*'");
+    name += strspn(name, "~^+*'");
     entry->name = *name ? name : "(anonymous)";
     entry->file = gap + (is_url ? strlen(url) : 1);
     if (is_url)
@@ -182,12 +190,13 @@ static void add_bytecode(const struct event *event, struct fw_jit_entry *entry,
     fw_journal_add(entry);
 }
 
-static void add_baseline(struct fw_jit_entry *entry)
+static void add_warm_code(struct fw_jit_entry *entry, bool is_sparkplug)
 {
-    struct fw_jit_position *positions = fw_v8_baseline_positions(
-        (uintptr_t)entry->start, (size_t)entry->size, &entry->position_count);
+    struct fw_jit_position *positions =
+        (is_sparkplug ? fw_v8_sparkplug_positions : fw_v8_maglev_positions)(
+            (uintptr_t)entry->start, (size_t)entry->size, &entry->position_count);
     entry->positions = positions;
-    entry->unit = entry->position_count;
+    entry->unit = is_sparkplug ? entry->position_count : 0;
     fw_journal_add(entry);
     free(positions);
 }
@@ -204,18 +213,14 @@ static void add_code(const struct event *event)
         fw_journal_add(&entry);
         return;
     }
-    const char *mark = strchr(text, ':');
-    bool is_baseline = mark && mark[1] == '^';
+    bool is_sparkplug = *mark_of(text) == '^', is_maglev = *mark_of(text) == '+';
     split_name(text, &entry);
     struct fw_jit_position *positions = take_pending(event->start, &entry.position_count);
     entry.positions = positions;
-    bool is_maglev = mark && mark[1] == '+';
-    if (is_maglev && !entry.position_count)
-        fw_script_lack(FW_LACK_NODE_LINES);
     if (event->code_type == BYTECODE)
         add_bytecode(event, &entry, positions);
-    else if (is_baseline)
-        add_baseline(&entry);
+    else if (is_sparkplug || (is_maglev && !entry.position_count))
+        add_warm_code(&entry, is_sparkplug);
     else
         fw_journal_add(&entry);
 }
@@ -286,10 +291,10 @@ static bool find(const struct fw_loaded *module)
         (const char *(*)(void))fw_loaded_symbol(module, "_ZN2v82V810GetVersionEv");
     if (!version_of || fw_v8_present)
         return version_of != NULL;
-    fw_v8_baseline_find(module);
     int version = 0;
     for (const char *at = version_of(); *at >= '0' && *at <= '9'; at++)
         version = 10 * version + *at - '0';
+    fw_v8_positions_find(module, version);
     fw_v8_present = FW_JIT_FRAMES_KNOWN && version >= FIRST_VERSION && version <= LAST_VERSION &&
                     fw_jit_find_all(module, symbols, &v8);
     return true;
