@@ -84,10 +84,12 @@ class Node:
 
     def command(self, name):
         shutil.copytree(SOURCES, self.folder / "programs" / "jit", dirs_exist_ok=True)
+        # This version has no lines in Maglev's code, and its answers say to pass this flag.
+        warm = ["--no-maglev"] if "nodejs=24" in str(self.start) and name != "Stress" else []
         # So that a scavenge has enough to move to make a stutter.
         young = ["--min-semi-space-size=32", "--max-semi-space-size=32",
                  "--no-allocation-site-pretenuring"] if name == "Game" else []
-        return [*self.start, "--expose-gc", *young,
+        return [*self.start, "--expose-gc", *warm, *young,
                 self.folder / "programs" / "jit" / self.source(name)]
 
 
@@ -228,10 +230,7 @@ class JitCases:
     """A subclass gives the `runtime` fixture."""
 
     def test_each_call_has_its_line_though_the_program_is_killed(self, framewhy, runtime):
-        program, *arguments = runtime.command("Places")
-        # This version has no lines in Maglev's code, and its answers say to pass this flag.
-        flags = ["--no-maglev"] if "nodejs=24" in str(program) else []
-        check_places(framewhy, [program, *flags, *arguments])
+        check_places(framewhy, runtime.command("Places"))
 
     def test_nothing_is_left_behind_and_no_perf_map_is_read(self, framewhy, runtime):
         command, temporary = runtime.command("Stress"), framewhy.cwd / "temporary"

@@ -72,7 +72,8 @@ static const char symbols[] =
     "_ZN2v811CpuProfiler38UseDetailedSourcePositionsForProfilingEPNS_7IsolateE\0";
 
 bool fw_v8_present;
-static FW_PROBE_TLS bool joined;
+/* A helper thread works for an isolate too, so several threads may ask to join one. */
+static FW_PROBE_TLS void *asked, *joined;
 static FW_PROBE_TLS int64_t collecting_ns;
 
 /* V8 gives the positions of all that it has compiled in one go, and only then the code. Each list
@@ -269,6 +270,10 @@ static void after_gc(void *isolate, int type, int flags)
 static void join_isolate(void *isolate, void *data)
 {
     (void)data;
+    /* V8 would tell of all its code again, this time without the positions. */
+    if (joined == isolate)
+        return;
+    joined = isolate;
     v8.want_all_positions(isolate);
     v8.set_handler(isolate, ALSO_EXISTING_CODE, on_code_event);
     v8.before_gc(isolate, before_gc, GC_PAUSES);
@@ -279,9 +284,9 @@ void fw_v8_join_thread(void)
 {
     void *isolate = joined ? NULL : v8.current_isolate();
     /* Without a context it may be only half made. */
-    if (!isolate || !v8.in_context(isolate))
+    if (!isolate || isolate == asked || !v8.in_context(isolate))
         return;
-    joined = true;
+    asked = isolate;
     v8.request_interrupt(isolate, join_isolate, NULL);
 }
 
