@@ -39,9 +39,9 @@ class Noise:
 
 
 @contextmanager
-def needs_the_cores():
+def needs_the_cores(noise=None):
     """Marks a test that fails when it is starved. It skips instead, if it was."""
-    noise = Noise()
+    noise = noise or Noise()
     try:
         yield
     except (AssertionError, TimeoutExpired) as error:

@@ -10,6 +10,7 @@ static IDXGISwapChain *chain;
 static ID3D11Device *device;
 static ID3D11DeviceContext *context;
 static ID3DUserDefinedAnnotation *markers;
+static ID3D11Resource *picture;
 static ID3D11RenderTargetView *target;
 static ID3DBlob *code;
 
@@ -23,7 +24,6 @@ static bool start(HWND window)
                                     .Windowed = TRUE};
     const char *text =
         long_shader("float4 main(float4 c : SV_Position) : SV_Target {", "return c;}");
-    ID3D11Resource *picture;
     return SUCCEEDED(D3D11CreateDeviceAndSwapChain(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, 0, NULL, 0,
                                                    D3D11_SDK_VERSION, &options, &chain, &device,
                                                    NULL, &context)) &&
@@ -56,4 +56,11 @@ OWN void create_pipeline(void)
         ID3D11PixelShader_Release(shader);
 }
 
-const struct renderer direct3d11 = {"d3d11", start, draw, create_pipeline};
+static void stop(void)
+{
+    void *const parts[] = {markers, target, picture, chain, context, device};
+    for (size_t i = 0; i < ARRAYSIZE(parts); i++)
+        IUnknown_Release((IUnknown *)parts[i]);
+}
+
+const struct renderer direct3d11 = {"d3d11", start, draw, create_pipeline, stop};

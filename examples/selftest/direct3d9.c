@@ -26,4 +26,9 @@ static void draw(int frame)
     IDirect3DDevice9_Present(device, NULL, NULL, NULL, NULL);
 }
 
-const struct renderer direct3d9 = {"d3d9", start, draw};
+static void stop(void)
+{
+    IDirect3DDevice9_Release(device);
+}
+
+const struct renderer direct3d9 = {"d3d9", start, draw, .close = stop};

@@ -189,5 +189,7 @@ int main(int argc, char **argv)
     double start_ms = now_ms();
     play(argc > 2 ? strtol(argv[2], NULL, 10) : 1, argc > 3 ? strtol(argv[3], NULL, 10) : 0);
     printf("played for %.1f ms\n", now_ms() - start_ms);
+    if (renderer->close)
+        renderer->close();
     return 0;
 }

@@ -28,6 +28,8 @@ struct renderer {
     /* Has the driver build one, and throws it away. For one thread, but not the main one. May be
      * NULL. */
     void (*create_pipeline)(void);
+    /* May be NULL. An exit kills a translation layer's thread inside the driver, which can hang. */
+    void (*close)(void);
 };
 extern const struct renderer direct3d9, direct3d11, direct3d12, opengl, vulkan;
 

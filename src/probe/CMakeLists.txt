@@ -6,7 +6,7 @@ endif()
 # One library is both the preload and the Vulkan layer. It links the C library only.
 set(FRAMEWHY_PROBE_DIR ${PROJECT_BINARY_DIR}/lib/framewhy)
 
-file(GLOB probe_sources CONFIGURE_DEPENDS *.c cuda/*.c libc/*.c linux/*.c
+file(GLOB probe_sources CONFIGURE_DEPENDS *.c cuda/*.c libc/*.c linux/*.c timer/*.c
     runtimes/*.c runtimes/*/*.c)
 if(NOT probe_sources)
     return()

@@ -100,7 +100,7 @@ enum fw_probe_lack {
     FW_LACK_ON_WINDOWS,
     FW_LACK_CYCLES,
     FW_LACK_GPU_TIME,
-    FW_LACK_PASSES,
+    FW_LACK_MARKERS12,
     FW_LACK_COUNT,
 };
 

@@ -59,14 +59,15 @@ static const char *const texts[FW_LACK_COUNT] = {
     [FW_LACK_WINDOWS_WAITS] = "The threads that ended Windows waits: the system calls of this Wine "
                               "were not recognised, so they were left alone.",
     [FW_LACK_ON_WINDOWS] =
-        "Waits for a core, page faults, stops, scripts' functions, and counts of most graphics "
-        "calls outside Vulkan: Windows recordings do not have them.",
+        "Waits for a core, page faults, stops, scripts' functions, and counts of binds "
+        "and other cheap calls outside Vulkan: Windows recordings do not have them.",
     [FW_LACK_CYCLES] = "Threads' CPU time: this system does not count it finely, so a thread that "
                        "waited for a core may seem to have worked.",
-    [FW_LACK_GPU_TIME] = "GPU time, or some of it: on Windows it is measured only for Vulkan and "
-                         "Direct3D 12. PresentMon gives it for any game.",
-    [FW_LACK_PASSES] =
-        "Markers, passes and copy queues: Direct3D 12 is timed only by whole submits.",
+    [FW_LACK_GPU_TIME] =
+        "GPU time, or some of it: Direct3D 9 and 10, Direct3D 12's copy queues and drivers without "
+        "timestamps have none. PresentMon gives it for any game.",
+    [FW_LACK_MARKERS12] = "The GPU time of some markers: Direct3D 12 has room for 480 in a command "
+                          "list, and 4,096 in a submit.",
     [FW_LACK_PRESENT] =
         "Frames: the process has no present call that can be watched. Name a native "
         "function that it calls once a frame, with --frame-on.",

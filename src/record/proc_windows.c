@@ -3,6 +3,7 @@
 #include <string.h>
 #include <winternl.h>
 
+#include "probe/windows/inject.h"
 #include "record/program_name.h"
 #include "support/base/units.h"
 #include "support/os/clock.h"
@@ -17,12 +18,6 @@ enum {
 
 static HANDLE program_job;
 static _Atomic uint32_t unshared, *held = &unshared;
-
-static void (*export_of(const wchar_t *library, const char *name))(void)
-{
-    HMODULE module = GetModuleHandleW(library);
-    return module ? (void (*)(void))GetProcAddress(module, name) : NULL;
-}
 
 void fw_proc_use_job(HANDLE job)
 {
@@ -73,7 +68,7 @@ bool fw_proc_thread_exists(int32_t pid, int32_t tid)
 bool fw_proc_thread_name(int32_t pid, int32_t tid, char name[16])
 {
     typedef HRESULT WINAPI describer(HANDLE thread, wchar_t * *name);
-    describer *describe = (describer *)export_of(L"kernelbase.dll", "GetThreadDescription");
+    describer *describe = (describer *)fw_export_of(L"kernelbase.dll", "GetThreadDescription");
     HANDLE thread = describe ? fw_proc_open_thread(pid, tid) : NULL;
     wchar_t *wide = NULL;
     /* A thread that is ending may have lost its name already. */
@@ -136,7 +131,7 @@ static uint64_t word_at(int32_t pid, uint64_t address)
 static uint64_t parameters_of(int32_t pid)
 {
     typedef LONG WINAPI query(HANDLE process, int what, void *answer, ULONG size, ULONG *used);
-    query *ask = (query *)export_of(L"ntdll.dll", "NtQueryInformationProcess");
+    query *ask = (query *)fw_export_of(L"ntdll.dll", "NtQueryInformationProcess");
     HANDLE process = OpenProcess(PROCESS_QUERY_INFORMATION, FALSE, (DWORD)pid);
     PROCESS_BASIC_INFORMATION basics = {0};
     if (process) {
@@ -203,8 +198,8 @@ const char *fw_proc_waiting_call(uint64_t pc)
     for (size_t i = 0; i < FW_COUNT_OF(names); i++) {
         if (!starts[i])
             starts[i] =
-                1 + (uintptr_t)export_of(strstr(names[i], "NtUser") ? L"win32u.dll" : L"ntdll.dll",
-                                         names[i]);
+                1 + (uintptr_t)fw_export_of(
+                        strstr(names[i], "NtUser") ? L"win32u.dll" : L"ntdll.dll", names[i]);
         if (pc - starts[i] < SYSTEM_CALL_BYTES - 1)
             return names[i];
     }

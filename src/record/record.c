@@ -12,44 +12,20 @@
 #include "record/launch.h"
 #include "record/leftovers.h"
 #include "record/proc.h"
-#include "record/session.h"
+#include "record/schedule.h"
 #include "record/signals.h"
 #include "record/sources/shared.h"
 #include "support/os/clock.h"
-
-/* From SIGTERM to SIGKILL, for --terminate. */
-static const int64_t time_to_quit_ns = 5 * FW_NS_PER_S;
 
 struct run {
     struct fw_session session;
     pid_t child;       /* 0 once it has exited. */
     bool has_children; /* Which include the processes that it left behind. */
-    bool said_why_waiting;
-    int64_t start_at_ns; /* 0 if no capture is due. */
-    int64_t kill_at_ns;  /* 0 unless the program is being terminated. */
+    struct fw_schedule schedule;
     struct fw_leftovers leftovers;
     struct fw_hotkey *hotkey;
     struct fw_helper *witness;
 };
-
-static bool key_inspects(const struct fw_record_options *options)
-{
-    return options->inspect && !options->inspect_frame;
-}
-
-static void start_capture(struct run *run, int64_t start_ns)
-{
-    run->start_at_ns = 0;
-    fw_session_start_and_tell(&run->session, start_ns);
-}
-
-static void inspect_now(struct run *run)
-{
-    if (!run->session.writer)
-        start_capture(run, fw_clock_ns());
-    fw_shared_ask_inspection(run->session.shared);
-    run->session.options->tell("inspecting the next frames");
-}
 
 static void pass_on(struct run *run, int number)
 {
@@ -67,39 +43,16 @@ static void signal_descendants(int number)
     FW_RELEASE(pids);
 }
 
-static void end_duration(struct run *run)
-{
-    if (!run->session.options->terminate) {
-        fw_session_stop_and_tell(&run->session);
-        return;
-    }
-    fw_session_stop_capture(&run->session);
-    signal_descendants(SIGTERM);
-    run->kill_at_ns = fw_clock_ns() + time_to_quit_ns;
-}
-
-/* When a capture is next due to start or stop. */
-static int64_t next_change_ns(const struct run *run)
-{
-    const struct fw_session *session = &run->session;
-    if (session->writer && session->options->duration_ns >= 0)
-        return session->started_ns + session->options->duration_ns;
-    return run->start_at_ns ? run->start_at_ns : INT64_MAX;
-}
-
 static void wait_for_signal(struct run *run)
 {
-    int64_t due_ns = fw_min_i64(next_change_ns(run), run->session.obstacles.next_ns);
+    int64_t due_ns =
+        fw_min_i64(fw_schedule_next_ns(&run->schedule), run->session.obstacles.next_ns);
     int64_t wait_ns = fw_min_i64(FW_PUMP_PERIOD_NS, due_ns - fw_clock_ns());
     sigset_t signals = fw_heeded_signals();
     int number =
         sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = fw_max_i64(wait_ns, 0)});
-    if (number == SIGUSR1 && key_inspects(run->session.options))
-        inspect_now(run);
-    else if (number == SIGUSR1 && run->session.writer)
-        fw_session_stop_and_tell(&run->session);
-    else if (number == SIGUSR1)
-        start_capture(run, fw_clock_ns());
+    if (number == SIGUSR1)
+        fw_schedule_press_key(&run->schedule);
     else if (number > 0 && number != SIGCHLD && number != SIGPIPE && number != SIGXFSZ)
         pass_on(run, number);
 }
@@ -125,7 +78,7 @@ static void reap(struct run *run)
         if (pid != run->child)
             continue;
         run->child = 0;
-        if (run->kill_at_ns)
+        if (run->schedule.kill_at_ns)
             continue;
         result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         result->status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
@@ -138,12 +91,9 @@ static bool has_waited_enough(struct run *run, int64_t now_ns)
     struct fw_session *session = &run->session;
     struct fw_leftovers *leftovers = &run->leftovers;
     enum fw_wait wait = fw_leftovers_judge(leftovers, session->result->drew, now_ns);
-    if (!run->said_why_waiting && now_ns - leftovers->busy_ns > FW_NS_PER_S &&
-        (!session->result->drew || leftovers->underway_ns == now_ns)) {
-        run->said_why_waiting = true;
-        session->options->tell("%s has exited; waiting for what it started to draw",
-                               session->options->argv[0]);
-    }
+    if (now_ns - leftovers->busy_ns > FW_NS_PER_S &&
+        (!session->result->drew || leftovers->underway_ns == now_ns))
+        fw_schedule_say_why_waiting(&run->schedule);
     if (wait == FW_WAIT_GIVEN_UP)
         fw_session_note(session, FW_WARNING_NOT_RECORDED,
                         "recording ended while %s was still at work, %.0f s after the program; "
@@ -156,17 +106,15 @@ static bool is_over(struct run *run, int64_t now_ns)
 {
     if (!run->child && !run->has_children)
         return true;
-    /* What runs as another user, or hangs in a driver, outlasts even SIGKILL. */
-    if (run->kill_at_ns)
-        return now_ns > run->kill_at_ns + time_to_quit_ns;
+    if (run->schedule.kill_at_ns)
+        return fw_schedule_gave_up_killing(&run->schedule, now_ns);
     if (!run->child && run->session.told_to_stop_ns)
         return true;
     if (run->child || run->session.processes.count) {
         run->leftovers.busy_ns = now_ns;
         return false;
     }
-    bool may_record = run->session.writer || run->start_at_ns || run->session.options->hotkey;
-    return !may_record || has_waited_enough(run, now_ns);
+    return !fw_schedule_may_record(&run->schedule) || has_waited_enough(run, now_ns);
 }
 
 static void follow(struct run *run)
@@ -180,13 +128,10 @@ static void follow(struct run *run)
         int64_t now_ns = fw_clock_ns();
         if (is_over(run, now_ns))
             break;
-        if (run->kill_at_ns && now_ns >= run->kill_at_ns)
+        if (fw_schedule_must_kill(&run->schedule, now_ns))
             signal_descendants(SIGKILL);
-        bool due = now_ns >= next_change_ns(run);
-        if (due && session->writer)
-            end_duration(run);
-        else if (due)
-            start_capture(run, now_ns);
+        if (fw_schedule_advance(&run->schedule, now_ns))
+            signal_descendants(SIGTERM);
         fw_session_pump(session);
     }
     fw_session_stop_capture(session);
@@ -201,7 +146,8 @@ static bool prepare_hotkey(struct run *run, struct fw_error *err)
     run->hotkey = fw_hotkey_open(options->hotkey, &why);
     if (why.status == FW_BAD_INPUT)
         return fw_fail(err, "%s", why.message);
-    const char *deed = key_inspects(options) ? "inspect a few frames" : "start and stop recording";
+    const char *deed =
+        fw_key_inspects(options) ? "inspect a few frames" : "start and stop recording";
     if (run->hotkey)
         options->tell("press %s to %s, or run: kill -USR1 %d", options->hotkey, deed, getpid());
     else
@@ -231,11 +177,9 @@ static bool launch(struct run *run, const char *shared_address, const sigset_t *
     char *folder = fw_probe_folder(err);
     if (!folder)
         return false;
-    bool at_once = options->delay_ns == 0 ||
-                   (options->delay_ns < 0 && (!options->hotkey || key_inspects(options)));
     if (options->inspect)
         fw_shared_plan_inspection(session->shared, options->inspect_frame, options->experiments);
-    fw_shared_set_recording(session->shared, at_once);
+    fw_shared_set_recording(session->shared, fw_records_at_once(options));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     run->child =
         fw_launch(options->argv, folder, shared_address, program_mask, get_ready, run, err);
@@ -253,10 +197,7 @@ static bool launch(struct run *run, const char *shared_address, const sigset_t *
     /* Unlike the collector, this thread can wait for a core instead of taking the program's. */
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 3);
-    if (at_once)
-        start_capture(run, session->launched_ns);
-    else if (options->delay_ns > 0)
-        run->start_at_ns = session->launched_ns + options->delay_ns;
+    fw_schedule_begin(&run->schedule);
     return true;
 }
 
@@ -273,6 +214,7 @@ bool fw_record(const struct fw_record_options *options, struct fw_record_result 
         fw_shared_record_every_process(memory.shared);
     struct run run = {.session = {options, result, memory.shared}};
     struct fw_session *session = &run.session;
+    run.schedule.session = session;
     session->obstacles.shared_id = (int)strtol(memory.address, NULL, 16);
     session->names = (struct fw_capture_names){options->output, options->argv[0]};
     sigset_t signals = fw_heeded_signals(), program_mask;

@@ -5,13 +5,11 @@
 #include "record/hotkey_windows.h"
 #include "record/launch_windows.h"
 #include "record/proc.h"
-#include "record/session.h"
+#include "record/schedule.h"
 #include "support/os/clock.h"
 
 /* How long the processes that the program left behind have, to start drawing. */
 static const int64_t for_first_game_ns = 30 * FW_NS_PER_S, for_next_game_ns = 2 * FW_NS_PER_S;
-/* From closing its windows to ending it, for --terminate. */
-static const int64_t time_to_quit_ns = 5 * FW_NS_PER_S;
 enum {
     KEY_PERIOD_MS = 10
 };
@@ -19,10 +17,9 @@ enum {
 struct run {
     struct fw_session session;
     struct fw_launched program;
-    bool has_exited, said_why_waiting;
+    bool has_exited;
     struct fw_key key;
-    int64_t start_at_ns; /* 0 if no capture is due. */
-    int64_t kill_at_ns;  /* 0 unless the program is being terminated. */
+    struct fw_schedule schedule;
     int64_t busy_ns, pumped_ns;
 };
 
@@ -36,12 +33,6 @@ static BOOL WINAPI note_interrupt(DWORD event)
     return TRUE;
 }
 
-static void start_capture(struct run *run, int64_t start_ns)
-{
-    run->start_at_ns = 0;
-    fw_session_start_and_tell(&run->session, start_ns);
-}
-
 static BOOL CALLBACK close_window(HWND window, LPARAM list)
 {
     DWORD pid = 0;
@@ -53,19 +44,13 @@ static BOOL CALLBACK close_window(HWND window, LPARAM list)
     return TRUE;
 }
 
-static void end_duration(struct run *run)
+static void close_windows(const struct run *run)
 {
-    if (!run->session.options->terminate) {
-        fw_session_stop_and_tell(&run->session);
-        return;
-    }
-    fw_session_stop_capture(&run->session);
     fw_pids pids = {0};
     FW_PUSH(pids, (int32_t)GetProcessId(run->program.process));
     fw_proc_descendants(&pids);
     EnumWindows(close_window, (LPARAM)&pids);
     FW_RELEASE(pids);
-    run->kill_at_ns = fw_clock_ns() + time_to_quit_ns;
 }
 
 static void wait_a_little(struct run *run)
@@ -76,7 +61,8 @@ static void wait_a_little(struct run *run)
     }
     DWORD status = 0;
     run->has_exited = WaitForSingleObject(run->program.process, KEY_PERIOD_MS) != WAIT_TIMEOUT;
-    if (!run->has_exited || run->kill_at_ns || !GetExitCodeProcess(run->program.process, &status))
+    if (!run->has_exited || run->schedule.kill_at_ns ||
+        !GetExitCodeProcess(run->program.process, &status))
         return;
     run->session.result->status = (int)status;
     if (status >> 28 == STATUS_ACCESS_VIOLATION >> 28 && status != CONTROL_C_EXIT)
@@ -97,8 +83,8 @@ static bool is_over(struct run *run, int64_t now_ns)
     struct fw_session *session = &run->session;
     if (run->has_exited && !has_left_processes() && !session->processes.count)
         return true;
-    if (run->kill_at_ns)
-        return now_ns > run->kill_at_ns + time_to_quit_ns;
+    if (run->schedule.kill_at_ns)
+        return fw_schedule_gave_up_killing(&run->schedule, now_ns);
     /* A program without a console never gets Ctrl-C, and runs on. */
     if (interrupted_ns && (run->has_exited || now_ns - interrupted_ns > FW_NS_PER_S))
         return true;
@@ -106,20 +92,15 @@ static bool is_over(struct run *run, int64_t now_ns)
         run->busy_ns = now_ns;
         return false;
     }
-    if (!run->said_why_waiting && !session->result->drew && now_ns - run->busy_ns > FW_NS_PER_S) {
-        run->said_why_waiting = true;
-        session->options->tell("%s has exited; waiting for what it started to draw",
-                               session->options->argv[0]);
-    }
-    bool may_record = session->writer || run->start_at_ns || session->options->hotkey;
-    return !may_record ||
+    if (!session->result->drew && now_ns - run->busy_ns > FW_NS_PER_S)
+        fw_schedule_say_why_waiting(&run->schedule);
+    return !fw_schedule_may_record(&run->schedule) ||
            now_ns - run->busy_ns > (session->result->drew ? for_next_game_ns : for_first_game_ns);
 }
 
 static void follow(struct run *run)
 {
     struct fw_session *session = &run->session;
-    const struct fw_record_options *options = session->options;
     run->busy_ns = session->launched_ns;
     for (;;) {
         wait_a_little(run);
@@ -127,17 +108,13 @@ static void follow(struct run *run)
         session->told_to_stop_ns = interrupted_ns;
         if (is_over(run, now_ns))
             break;
-        if (run->kill_at_ns && now_ns >= run->kill_at_ns &&
+        if (fw_schedule_must_kill(&run->schedule, now_ns) &&
             !(run->program.job && TerminateJobObject(run->program.job, 1)))
             TerminateProcess(run->program.process, 1);
-        bool pressed = fw_key_was_pressed(&run->key) && !run->kill_at_ns;
-        if (session->writer && pressed)
-            fw_session_stop_and_tell(session);
-        else if (session->writer && options->duration_ns >= 0 &&
-                 now_ns >= session->started_ns + options->duration_ns)
-            end_duration(run);
-        else if (!session->writer && (pressed || (run->start_at_ns && now_ns >= run->start_at_ns)))
-            start_capture(run, now_ns);
+        if (fw_key_was_pressed(&run->key))
+            fw_schedule_press_key(&run->schedule);
+        else if (fw_schedule_advance(&run->schedule, now_ns))
+            close_windows(run);
         if (now_ns - run->pumped_ns >= FW_PUMP_PERIOD_NS) {
             run->pumped_ns = now_ns;
             fw_session_pump(session);
@@ -161,10 +138,7 @@ static bool launch(struct run *run, const struct fw_shared_memory *memory, struc
     }
     if (options->hotkey)
         options->tell("press %s to start and stop recording", options->hotkey);
-    if (options->delay_ns == 0 || (options->delay_ns < 0 && !options->hotkey))
-        start_capture(run, session->launched_ns);
-    else if (options->delay_ns > 0)
-        run->start_at_ns = session->launched_ns + options->delay_ns;
+    fw_schedule_begin(&run->schedule);
     SetConsoleCtrlHandler(note_interrupt, TRUE);
     ResumeThread(run->program.thread);
     session->sampler = fw_sampler_start(GetProcessId(run->program.process), options->all_sensors);
@@ -181,6 +155,7 @@ bool fw_record(const struct fw_record_options *options, struct fw_record_result 
     if ((options->hotkey && !fw_key_named(options->hotkey, &run.key, err)) ||
         !fw_shared_open(&memory, options->frame_on, err))
         return false;
+    run.schedule.session = session;
     session->shared = memory.shared;
     session->names = (struct fw_capture_names){options->output, options->argv[0]};
     bool started =

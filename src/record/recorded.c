@@ -19,6 +19,9 @@ struct fw_recorded *fw_recorded_new(struct fw_shared *shared, struct fw_naming *
     char cores[16];
     snprintf(cores, sizeof cores, "%d", fw_core_count());
     capture->facts[FW_FACT_CORES] = fw_intern_text(&capture->strings, cores);
+#ifdef _WIN32
+    capture->facts[FW_FACT_ON_WINDOWS] = fw_intern_text(&capture->strings, "yes");
+#endif
     fw_private_words_gather(&recorded->private_words, process->foreign ? 0 : process->pid,
                             process->executable, process->name);
     if (process->foreign)

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 import schemas
 from conftest import ROOT, WINDOWS
-from noise import needs_the_cores
+from noise import Noise, needs_the_cores
 from windows_games import APIS, SELF_TEST, Recorder, build, verdicts
 
 PROGRAMS = ROOT / "tests" / "programs" / "wine"
@@ -30,6 +30,11 @@ def pdb(tmp_path_factory):
 def conduct(tmp_path_factory):
     return build(tmp_path_factory.mktemp("conduct") / "conduct.exe", [PROGRAMS / "conduct.c"],
                  "-gdwarf-4")
+
+
+@pytest.fixture(scope="module")
+def passes(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("passes") / "passes.exe", (PROGRAMS / "passes").glob("*.c"))
 
 
 def on_z(path):
@@ -77,20 +82,39 @@ def test_every_kind_of_wait_leads_to_the_line_that_ended_it(recorder, tmp_path):
                 f"{PROGRAMS / 'game.c'}:{line}"), fault
 
 
-@pytest.mark.parametrize("api, name, calls, has_gpu_time", [
-    ("d3d11", "Direct3D 11", ["IDXGISwapChain::Present", "Sky"], False),
-    ("d3d12", "Direct3D 12", ["IDXGISwapChain1::Present1", "WaitForSingleObject"], True),
-    ("opengl", "OpenGL", ["SwapBuffers", "Sky"], False),
-    ("vulkan", "Vulkan", ["vkQueuePresentKHR", "vkQueueSubmit"], True)])
-def test_each_present_is_one_frame(recorder, api, name, calls, has_gpu_time):
+@pytest.mark.parametrize("api, name, calls", [
+    ("d3d11", "Direct3D 11", ["IDXGISwapChain::Present", "Sky"]),
+    ("d3d12", "Direct3D 12", ["IDXGISwapChain1::Present1", "WaitForSingleObject"]),
+    ("opengl", "OpenGL", ["SwapBuffers", "Sky"]),
+    ("vulkan", "Vulkan", ["vkQueuePresentKHR", "vkQueueSubmit"])])
+def test_each_present_is_one_frame(recorder, api, name, calls):
     recorder.on_windows(DWARF, api, 0)
     answer = recorder.ask("explain")
     assert (answer["source"]["api"], answer["frames"]["count"]) == (name, 119)
     assert [len(events(recorder, f"^{call}$")) >= 119 for call in calls] == [True, True]
-    assert any("GPU time, or" in line for line in answer["missing"]) != has_gpu_time
+    assert not any("GPU time, or" in line or "--inspect" in line for line in answer["missing"])
     timed = [frame for frame in recorder.ask("frames", "--top", 0)["frames"] if frame["gpu_ms"]]
-    assert (len(timed) > 100) == has_gpu_time
-    assert api != "vulkan" or "Sky" in json.dumps(recorder.ask("passes")["passes"])
+    # A clear may take no time at all on a software driver.
+    assert len(timed) > (40 if api == "d3d11" else 100)
+    assert api == "d3d12" or "Sky" in json.dumps(recorder.ask("passes")["passes"])
+
+
+@pytest.mark.parametrize("api, mode, heavy, light", [
+    ("d3d11", "", "Scene/Fog", "Scene/Sky"), ("d3d12", "", "Scene/Fog", "Scene/Sky"),
+    ("opengl", "", "Scene/Fog", "Scene/Sky"), ("d3d11", "sync", "Scene/Fog", "Scene/Sky"),
+    ("d3d11", "plain", "Fog volume", "target 1"),
+    ("opengl", "plain", "framebuffer 1", "default framebuffer")])
+def test_gpu_time_goes_to_its_pass_and_nothing_changes(recorder, passes, api, mode, heavy, light):
+    plain = recorder.wine(passes, api, mode).stdout
+    noise = Noise()
+    assert recorder.on_windows(passes, api, mode).stdout == plain and "0 references" in plain
+    found = {row["path"]: row for row in recorder.ask("passes", "--frames", "10:")["passes"]}
+    assert {heavy, light} <= set(found) <= {heavy, light, "Scene", "mipmaps and copies"}
+    with needs_the_cores(noise):
+        assert found[heavy]["ms_per_frame"] > 3 * found[light]["ms_per_frame"]
+        # The game may be a frame ahead of the GPU.
+        [cause] = [cause for frame, cause in recorder.causes().items() if frame in (70, 71)]
+        assert (cause["kind"], cause["name"]) == ("gpu-work", heavy)
 
 
 def test_a_pdb_of_another_build_is_not_used(recorder, pdb, tmp_path):

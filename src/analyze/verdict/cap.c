@@ -126,16 +126,6 @@ double fw_hold_ms(const struct fw_survey *survey, enum fw_holder holder)
     return ms;
 }
 
-bool fw_is_display_rate(double fps, double tolerance)
-{
-    static const double rates[] = {
-        FW_LOWEST_DISPLAY_HZ, 50, 60, 75, 90, 100, 120, 144, 165, 240, 360};
-    for (size_t i = 0; i < FW_COUNT_OF(rates); i++)
-        if (fabs(fps / rates[i] - 1) < tolerance)
-            return true;
-    return false;
-}
-
 static double known_refresh_ms(const struct fw_capture *capture)
 {
     const char *fact = fw_capture_fact(capture, FW_FACT_REFRESH_NS);

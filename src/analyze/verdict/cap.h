@@ -25,10 +25,6 @@ struct fw_cap {
 };
 
 struct fw_cap fw_find_cap(const struct fw_capture *capture, const struct fw_survey *survey);
-/* As of a large screen on a slow link. */
-#define FW_LOWEST_DISPLAY_HZ 30
-/* Whether `fps` is within a share `tolerance` of a rate that displays run at. */
-bool fw_is_display_rate(double fps, double tolerance);
 
 /* The median, since a limiter that most frames outlast holds nothing. */
 double fw_hold_ms(const struct fw_survey *survey, enum fw_holder holder);

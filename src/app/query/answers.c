@@ -204,6 +204,10 @@ static bool fail_without_draws(const struct fw_query *query, struct fw_error *er
                           "no draw was measured in %s: the run may have ended first, or the "
                           "inspected frames drew nothing with Vulkan or OpenGL",
                           capture->inspection.draws.count ? "the frames asked for" : "it");
+    if (capture->facts[FW_FACT_ON_WINDOWS])
+        return fw_fail_at(
+            err, query->path, 0,
+            "it was recorded on Windows, and only a recording on Linux can inspect draws");
     return fw_fail_at(err, query->path, 0, "no frame of it was inspected; record with `%s`",
                       fw_inspect_command(&query->analysis, 0));
 }

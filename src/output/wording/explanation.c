@@ -158,7 +158,7 @@ static bool drawing_limits(const struct fw_explanation *explanation)
 static bool can_inspect(const struct fw_capture *capture)
 {
     const char *api = fw_capture_fact(capture, FW_FACT_API);
-    return !api || strcmp(api, "CUDA") != 0;
+    return !capture->facts[FW_FACT_ON_WINDOWS] && (!api || strcmp(api, "CUDA") != 0);
 }
 
 fw_sentences fw_word_missing(const struct fw_analysis *analysis,

@@ -2,7 +2,6 @@
 
 #include "probe/gl/hooks.h"
 #include "probe/gl/subjects.h"
-#include "probe/gl/timer.h"
 
 uint8_t fw_gl_links[FW_GL_PROGRAM_SLOTS];
 
@@ -18,7 +17,7 @@ static void draw_to(struct fw_gl_context *context, GLuint framebuffer)
     context->bound.draw_framebuffer = framebuffer;
     context->switches = (context->switches & ~(uint32_t)FW_GL_OFFSCREEN) | (framebuffer != 0);
     context->last_site = 0;
-    fw_gl_timer_retarget(context);
+    fw_timer_retarget(&context->timer);
 }
 
 void fw_gl_binding_framebuffer(struct fw_gl_call *call, GLenum target, GLuint framebuffer)

@@ -2,7 +2,6 @@
 
 #include "probe/gl/commands.h"
 #include "probe/gl/context.h"
-#include "probe/gl/timer.h"
 
 enum {
     /* At this rate, watching a function takes a thousandth of the time, and a program has many. */
@@ -38,9 +37,9 @@ void fw_gl_leave_slowly(struct fw_probe_thread *thread, uint32_t tick)
     uint32_t command = thread->inside - FW_GL_FIRST;
     struct fw_gl_context *context = fw_gl_thread.context;
     /* A routine draw on llvmpipe may have turned slow: see fw_gl_drawn. */
-    if (context && context->driver.stamping == FW_GL_STAMP_AND_FLUSH &&
+    if (context && context->driver.stamping == FW_STAMP_AND_FLUSH &&
         command < FW_GL_COMMAND_COUNT && fw_gl_command_kind(command) == FW_CALL_DRAW)
-        fw_gl_timer_add_geometry(context, (int64_t)(*thread->tick - tick - 1) * FW_TICK_NS);
+        fw_timer_add_geometry(&context->timer, (int64_t)(*thread->tick - tick - 1) * FW_TICK_NS);
     bool sampled = command < FW_GL_COMMAND_COUNT && busy[command];
     fw_probe_leave_sampled(thread, tick, sampled ? FW_GL_WATCHED_TICKS : 1);
 }

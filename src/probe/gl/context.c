@@ -2,9 +2,13 @@
  * it hang or touch freed memory. A destroyed context's memory goes to the next one. */
 #include "probe/gl/context.h"
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 #include <stdlib.h>
 #include <string.h>
+
+#include "probe/gl/timer.h"
 
 enum {
     /* Calls on further contexts are still counted and timed, but nothing is tracked. */
@@ -21,8 +25,6 @@ static struct entry {
 } entries[MOST_CONTEXTS];
 
 static _Atomic uint32_t groups;
-static pthread_key_t held_key;
-static bool has_key;
 
 static struct entry *find(uintptr_t handle)
 {
@@ -65,6 +67,7 @@ void fw_gl_context_add(uintptr_t handle, uintptr_t shared, uintptr_t display)
     context->handle = handle;
     context->display = display;
     context->interval = 1;
+    context->timer.api = &fw_gl_timer_api;
     context->last_work = &context->other_work;
     entry->handle = handle;
 }
@@ -103,6 +106,16 @@ void fw_gl_context_remove(uintptr_t handle)
     entry->state &= ~(uint32_t)EXISTS;
 }
 
+struct fw_gl_context *fw_gl_context_find(uintptr_t handle)
+{
+    const struct entry *entry = find(handle);
+    return entry ? entry->context : NULL;
+}
+
+#ifndef _WIN32
+static pthread_key_t held_key;
+static bool has_key;
+
 static void release_entry(void *entry)
 {
     ((struct entry *)entry)->state &= ~(uint32_t)CURRENT;
@@ -140,3 +153,4 @@ void fw_gl_context_release(struct fw_gl_context *context)
     pthread_setspecific(held_key, NULL);
     release_entry(entry);
 }
+#endif

@@ -5,7 +5,6 @@
 
 #include "probe/gl/call.h"
 #include "probe/gl/driver.h"
-#include "probe/gl/intervals.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -62,6 +61,13 @@ struct fw_gl_polls {
     int64_t first_ns, last_ns, second_ns, second_cpu_ns;
 };
 
+/* The timer's. */
+struct fw_gl_queries {
+    uint32_t count, free_count;
+    GLuint highest;
+    GLuint all[FW_TIMER_STAMPS], free[FW_TIMER_STAMPS];
+};
+
 struct fw_gl_context {
     uint32_t works;    /* Counts draws, dispatches, clears and copies. */
     uint32_t interval; /* Changes whenever the next draw must go to the timer. */
@@ -89,7 +95,8 @@ struct fw_gl_context {
     uint32_t swaps;
     struct fw_gl_inspection *inspection; /* Owned; NULL until an inspector needs it. */
     struct fw_gl_driver driver;
-    struct fw_gl_timer timer;
+    struct fw_timer timer;
+    struct fw_gl_queries queries;
     uint8_t variants_seen[FW_GL_VARIANT_BITS / 8];
 };
 
@@ -100,7 +107,10 @@ void fw_gl_context_remove(uintptr_t handle);
 void fw_gl_context_close_surfaces_of(uintptr_t display);
 /* From 1, in the order of asking. A destroyed context leaves its number to a later one. */
 uint32_t fw_gl_context_number(const struct fw_gl_context *context);
-/* NULL if the handle is unknown. A thread holds one at a time. */
+/* NULL if the handle is unknown. */
+struct fw_gl_context *fw_gl_context_find(uintptr_t handle);
+/* The same, for a thread that keeps it: its memory goes to no other meanwhile. A thread holds one
+ * at a time. */
 struct fw_gl_context *fw_gl_context_acquire(uintptr_t handle);
 void fw_gl_context_release(struct fw_gl_context *context); /* Accepts NULL. */
 

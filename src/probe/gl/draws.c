@@ -3,7 +3,6 @@
 
 #include "probe/gl/hooks.h"
 #include "probe/gl/subjects.h"
-#include "probe/gl/timer.h"
 
 enum {
     SHORTEST_GEOMETRY_NS = 50000 /* A change of state costs a draw less than this. */
@@ -28,7 +27,7 @@ static void start_meter(struct fw_gl_call *call)
 static void add_work(struct fw_gl_call *call, uint32_t flags, struct fw_probe_link *link)
 {
     struct fw_gl_context *context = call->context;
-    fw_gl_timer_work(context, flags);
+    fw_timer_work(&context->timer, flags);
     *link = fw_probe_issue(call->function, call->caller);
     fw_gl_context_worked(context, link);
 }
@@ -46,7 +45,7 @@ void fw_gl_drawing(struct fw_gl_call *call)
     add_work(call, FW_PROBE_GPU_GRAPHICS, &site->link);
     site->key = key;
     site->interval = context->interval;
-    if (context->driver.stamping == FW_GL_STAMP_AND_FLUSH && call->meter == FW_GL_COUNTED)
+    if (context->driver.stamping == FW_STAMP_AND_FLUSH && call->meter == FW_GL_COUNTED)
         call->subject = site->link.time_ns;
 }
 
@@ -56,7 +55,7 @@ void fw_gl_drawn(struct fw_gl_call *call)
 {
     int64_t duration_ns = call->subject ? fw_probe_now_ns() - call->subject : 0;
     if (duration_ns >= SHORTEST_GEOMETRY_NS)
-        fw_gl_timer_add_geometry(call->context, duration_ns);
+        fw_timer_add_geometry(&call->context->timer, duration_ns);
 }
 
 void fw_gl_transferring(struct fw_gl_call *call)
@@ -80,5 +79,5 @@ void fw_gl_dispatching(struct fw_gl_call *call)
 
 void fw_gl_ran(struct fw_gl_call *call)
 {
-    fw_gl_timer_ran(call->context);
+    fw_timer_ran(&call->context->timer);
 }

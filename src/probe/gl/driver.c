@@ -4,11 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/gl/lookup.h"
-#include "probe/probe.h"
-
-typedef void *get_proc_address(const char *name);
-
 static const char *text_of(const struct fw_gl_driver *driver, GLenum name)
 {
     const char *text = (const char *)driver->get_string(name);
@@ -45,7 +40,7 @@ bool fw_gl_driver_has(const struct fw_gl_driver *driver, const char *name)
 }
 
 /* GetProcAddress answers for functions that the context lacks, so ask the context first. */
-static void load_timer(struct fw_gl_driver *driver, get_proc_address *find)
+static void load_timer(struct fw_gl_driver *driver, fw_gl_get_proc_address *find)
 {
     bool es = driver->embedded;
     if (es ? !fw_gl_driver_has(driver, "GL_EXT_disjoint_timer_query")
@@ -68,14 +63,8 @@ static void load_timer(struct fw_gl_driver *driver, get_proc_address *find)
         get_query(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &driver->timer_bits);
 }
 
-void fw_gl_driver_load(struct fw_gl_driver *driver, const void *make_current, bool egl)
+void fw_gl_driver_load(struct fw_gl_driver *driver, fw_gl_get_proc_address *find)
 {
-    get_proc_address *find =
-        fw_gl_find_beside(make_current, egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
-    if (!find)
-        return;
-    driver->current_context =
-        fw_gl_find_beside(make_current, egl ? "eglGetCurrentContext" : "glXGetCurrentContext");
     driver->get_string = find("glGetString");
     driver->get_string_at = find("glGetStringi");
     driver->get_integers = find("glGetIntegerv");
@@ -88,10 +77,10 @@ void fw_gl_driver_load(struct fw_gl_driver *driver, const void *make_current, bo
     const char *renderer = text_of(driver, GL_RENDERER);
     driver->embedded = strstr(version, "OpenGL ES");
     if (strncmp(renderer, "llvmpipe", strlen("llvmpipe")) == 0)
-        driver->stamping = FW_GL_STAMP_AND_FLUSH;
+        driver->stamping = FW_STAMP_AND_FLUSH;
     else if (strstr(renderer, "zink") && strstr(renderer, "llvmpipe"))
-        driver->stamping = FW_GL_STAMP_TWICE;
-    driver->software = driver->stamping != FW_GL_STAMP_PLAINLY || strstr(renderer, "softpipe") ||
+        driver->stamping = FW_STAMP_TWICE;
+    driver->software = driver->stamping != FW_STAMP_PLAINLY || strstr(renderer, "softpipe") ||
                        strstr(renderer, "SwiftShader");
     driver->has_query_buffers =
         !driver->embedded &&

@@ -3,20 +3,16 @@
 #ifndef FW_PROBE_GL_DRIVER_H
 #define FW_PROBE_GL_DRIVER_H
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 #include <GL/gl.h>
-#include <stdbool.h>
+#include <GL/glext.h>
+
+#include "probe/timer/timer.h"
 
 #pragma GCC visibility push(hidden)
-
-/* llvmpipe runs a whole batch tile by tile, so only a timestamp at a batch's end means anything.
- * It also shares the CPU's clock. */
-enum fw_gl_stamping {
-    FW_GL_STAMP_PLAINLY,
-    FW_GL_STAMP_AND_FLUSH, /* llvmpipe itself: work starts at the flush. */
-    /* zink on lavapipe, where each timestamp starts a batch. A flush of ours would let the
-     * program's next glFinish return early. */
-    FW_GL_STAMP_TWICE,
-};
 
 struct fw_gl_driver {
     void *(*current_context)(void);
@@ -39,11 +35,12 @@ struct fw_gl_driver {
     bool has_query_buffers;
     bool keeps_work_at_release; /* The program has asked for no flush then. */
     bool software;
-    enum fw_gl_stamping stamping;
+    enum fw_stamping stamping;
 };
 
-/* Call with the context just made current by `make_current`, the driver's own function. */
-void fw_gl_driver_load(struct fw_gl_driver *driver, const void *make_current, bool egl);
+typedef void *fw_gl_get_proc_address(const char *name);
+/* Call with the context current, and `current_context` set. */
+void fw_gl_driver_load(struct fw_gl_driver *driver, fw_gl_get_proc_address *find);
 /* Tells the recorder about the current context. */
 void fw_gl_driver_report(const struct fw_gl_driver *driver);
 bool fw_gl_driver_has(const struct fw_gl_driver *driver, const char *name);

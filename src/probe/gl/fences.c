@@ -28,8 +28,8 @@ static void start_poll(struct fw_gl_call *call, enum fw_gl_object_type type, uin
         polls->link = fw_gl_last_use(context, type, name);
         polls->second_ns = now_ns;
         polls->second_cpu_ns = fw_probe_thread_cpu_ns();
-        if (fw_gl_timer_holds(&context->timer, polls->link.time_ns))
-            fw_gl_timer_break(context, polls->first_ns);
+        if (fw_timer_holds(&context->timer, polls->link.time_ns))
+            fw_timer_break(&context->timer, polls->first_ns);
     }
 }
 
@@ -70,8 +70,8 @@ void fw_gl_made_fence(struct fw_gl_call *call)
 void fw_gl_pausing_gpu(struct fw_gl_call *call, uintptr_t fence)
 {
     const struct fw_gl_object *fenced = fw_gl_object(call->context, FW_GL_FENCED_WORK, fence);
-    fw_gl_timer_pause(call->context,
-                      fenced->extra == (uint32_t)call->context->handle ? 0 : fenced->time_ns);
+    fw_timer_pause(&call->context->timer,
+                   fenced->extra == (uint32_t)call->context->handle ? 0 : fenced->time_ns);
 }
 
 void fw_gl_awaiting_fence(struct fw_gl_call *call, uintptr_t fence, uint64_t timeout_ns)

@@ -5,7 +5,6 @@
 #include "probe/gl/hooks.h"
 #include "probe/gl/objects.h"
 #include "probe/gl/subjects.h"
-#include "probe/gl/timer.h"
 #include "probe/subjects.h"
 
 /* KHR_debug marks a terminated string by a negative length, and the EXT extensions by 0. */
@@ -24,7 +23,7 @@ static fw_name name_of(const struct fw_gl_call *call, GLsizei length, uintptr_t 
 void fw_gl_pushed_marker(struct fw_gl_call *call, GLsizei length, uintptr_t text)
 {
     fw_name name = name_of(call, length, text);
-    fw_gl_timer_push(call->context, name);
+    fw_timer_push(&call->context->timer, name);
     fw_gl_stop_meter(call);
     fw_probe_marker_push(name);
 }
@@ -33,7 +32,7 @@ void fw_gl_popping_marker(struct fw_gl_call *call)
 {
     fw_probe_marker_pop();
     fw_gl_count(call);
-    fw_gl_timer_pop(call->context);
+    fw_timer_pop(&call->context->timer);
 }
 
 void fw_gl_labelled(struct fw_gl_call *call, GLenum type, GLuint name, GLsizei length,

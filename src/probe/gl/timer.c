@@ -6,125 +6,90 @@
 #include "probe/gl/objects.h"
 
 enum {
-    MOST_CUTS = 1000, /* For markers and framebuffers in one frame. */
-    /* Cuts leave these intervals for flushes, so that no work goes untimed. */
-    SPARE_INTERVALS = 256,
-    CATCH_UP_NS = 50000000,
-    QUICK_CALL_NS = 50000,
+    QUERY_BLOCK = 16
 };
 
-static struct fw_gl_interval *open_interval(struct fw_gl_timer *timer)
+static struct fw_gl_context *context_of(const struct fw_timer *timer)
 {
-    return &timer->intervals[timer->closed % FW_GL_INTERVALS];
+    return (struct fw_gl_context *)((uintptr_t)timer - offsetof(struct fw_gl_context, timer));
 }
 
-static void send_draws_here(struct fw_gl_context *context)
+static bool can_stamp(const struct fw_timer *timer)
 {
-    context->interval++;
-    context->last_site = 0;
-}
-
-static bool stamps(const struct fw_gl_context *context, enum fw_gl_stamping how)
-{
-    return context->driver.stamping == how;
-}
-
-static bool can_call(const struct fw_gl_context *context)
-{
-    return context->driver.timer_bits > 0 && !context->in_list && !context->in_primitive;
-}
-
-static bool can_cut(const struct fw_gl_context *context)
-{
-    const struct fw_gl_timer *timer = &context->timer;
-    return can_call(context) && timer->cuts < MOST_CUTS &&
-           timer->closed - timer->read < FW_GL_INTERVALS - SPARE_INTERVALS;
+    const struct fw_gl_context *context = context_of(timer);
+    return timer->clock_bits > 0 && !context->in_list && !context->in_primitive;
 }
 
 /* An interval takes three at most, so the arrays have room. */
-static GLuint stamp(struct fw_gl_context *context)
+static uint32_t stamp(struct fw_timer *timer)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    if (!timer->free_count) {
-        GLuint *fresh = &timer->queries[timer->query_count];
-        memset(fresh, 0, FW_GL_QUERY_BLOCK * sizeof *fresh);
-        context->driver.generate_queries(FW_GL_QUERY_BLOCK, fresh);
-        timer->query_count += FW_GL_QUERY_BLOCK;
-        for (int i = FW_GL_QUERY_BLOCK; i-- > 0;) {
-            timer->free_queries[timer->free_count++] = fresh[i];
-            if (fresh[i] > timer->highest_query)
-                timer->highest_query = fresh[i];
+    struct fw_gl_context *context = context_of(timer);
+    struct fw_gl_queries *queries = &context->queries;
+    if (!queries->free_count) {
+        GLuint *fresh = &queries->all[queries->count];
+        memset(fresh, 0, QUERY_BLOCK * sizeof *fresh);
+        context->driver.generate_queries(QUERY_BLOCK, fresh);
+        queries->count += QUERY_BLOCK;
+        for (int i = QUERY_BLOCK; i-- > 0;) {
+            queries->free[queries->free_count++] = fresh[i];
+            if (fresh[i] > queries->highest)
+                queries->highest = fresh[i];
         }
     }
-    GLuint query = timer->free_queries[--timer->free_count];
+    GLuint query = queries->free[--queries->free_count];
     context->driver.query_counter(query, GL_TIMESTAMP);
     return query;
 }
 
-static void hand_over(struct fw_gl_timer *timer, int64_t time_ns)
+static bool is_finished(struct fw_timer *timer, uint32_t query)
 {
-    for (; timer->handed != timer->closed; timer->handed++)
-        timer->handed_ns = timer->intervals[timer->handed % FW_GL_INTERVALS].handed_ns = time_ns;
+    GLuint available = 0;
+    context_of(timer)->driver.query_status(query, GL_QUERY_RESULT_AVAILABLE, &available);
+    return available;
 }
 
-/* Mesa holds back the vertices of glBegin past a timestamp, but not past this call. Returns how
- * long llvmpipe took over them, which may have been a compile, if that was long. */
-static int64_t draw_held_vertices(struct fw_gl_context *context)
+static uint64_t take(struct fw_timer *timer, uint32_t query)
 {
-    int64_t start_ns = stamps(context, FW_GL_STAMP_AND_FLUSH) ? fw_probe_now_ns() : 0;
-    context->driver.delete_queries(0, context->timer.queries);
-    int64_t duration_ns = start_ns ? fw_probe_now_ns() - start_ns : 0;
-    if (duration_ns < QUICK_CALL_NS)
-        return 0;
-    fw_gl_timer_add_geometry(context, duration_ns);
-    return duration_ns;
+    struct fw_gl_context *context = context_of(timer);
+    GLuint64 ticks = 0;
+    context->driver.query_result(query, GL_QUERY_RESULT, &ticks);
+    context->queries.free[context->queries.free_count++] = query;
+    return ticks;
 }
 
-static void close_interval(struct fw_gl_context *context, int64_t time_ns)
+/* Contexts run side by side, so on one queue their passes would seem to nest. */
+static uint32_t new_queue(const struct fw_gl_context *context)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    send_draws_here(context);
-    if (!timer->open || !can_call(context))
+    char name[32] = "OpenGL";
+    uint32_t number = fw_gl_context_number(context);
+    if (number > 1)
+        snprintf(name, sizeof name, "OpenGL %u", number);
+    return fw_probe_queue(name,
+                          FW_PROBE_GPU_GRAPHICS | FW_PROBE_GPU_COMPUTE | FW_PROBE_GPU_TRANSFER);
+}
+
+static void read_results(struct fw_timer *timer, uint32_t end)
+{
+    const struct fw_gl_context *context = context_of(timer);
+    GLint buffer;
+    if (!fw_gl_driver_unbind_query_buffer(&context->driver, &buffer))
         return;
-    struct fw_gl_interval *interval = open_interval(timer);
-    interval->tid = context->last_work->tid;
-    time_ns += draw_held_vertices(context);
-    interval->end_query = stamp(context);
-    timer->open = false;
-    timer->closed++;
-    if (stamps(context, FW_GL_STAMP_AND_FLUSH)) {
-        context->driver.flush();
-        hand_over(timer, time_ns);
-    }
+    if (!timer->queue)
+        timer->queue = new_queue(context);
+    fw_timer_read(timer, end);
+    fw_gl_driver_rebind_query_buffer(&context->driver, buffer);
 }
 
-static void mark_unsplit(struct fw_gl_interval *interval)
+static void send_draws_here(struct fw_timer *timer)
 {
-    interval->pass = 0;
-    interval->flags |= FW_PROBE_GPU_UNSPLIT;
+    context_of(timer)->interval++;
+    context_of(timer)->last_site = 0;
 }
 
-/* Ends the open interval if the frame can afford it. Otherwise it takes in what follows, and keeps
- * only the names that are true of all of it. */
-static void cut(struct fw_gl_context *context)
+static fw_name name_framebuffer(struct fw_timer *timer)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    if (!timer->open)
-        return;
-    if (can_cut(context))
-        close_interval(context, fw_probe_now_ns());
-    else
-        mark_unsplit(open_interval(timer));
-    timer->cuts++;
-}
-
-static fw_name pass_name(struct fw_gl_context *context, uint32_t flags)
-{
+    const struct fw_gl_context *context = context_of(timer);
     GLuint framebuffer = context->bound.draw_framebuffer;
-    if (flags & FW_PROBE_GPU_COMPUTE)
-        return fw_probe_name("dispatches");
-    if (flags & FW_PROBE_GPU_TRANSFER)
-        return fw_probe_name("mipmaps and copies");
     if (!framebuffer)
         return fw_probe_name("default framebuffer");
     struct fw_gl_object *object = fw_gl_object(context, FW_GL_FRAMEBUFFER, framebuffer);
@@ -136,190 +101,72 @@ static fw_name pass_name(struct fw_gl_context *context, uint32_t flags)
     return object->extra;
 }
 
-fw_name fw_gl_timer_pass(struct fw_gl_context *context, uint32_t flags)
+static uint64_t read_clock(struct fw_timer *timer)
 {
-    const struct fw_gl_timer *timer = &context->timer;
-    uint32_t depth = timer->depth < FW_GL_MARKER_DEPTH ? timer->depth : FW_GL_MARKER_DEPTH;
-    while (depth && !timer->markers[depth - 1].name)
-        depth--;
-    return depth ? timer->markers[depth - 1].name : pass_name(context, flags);
+    GLint64 ticks = 0;
+    context_of(timer)->driver.get_integers64(GL_TIMESTAMP, &ticks);
+    return (uint64_t)ticks;
 }
 
-static uint32_t timed_depth(const struct fw_gl_timer *timer)
+/* Mesa holds back the vertices of glBegin past a timestamp, but not past this call. */
+static void draw_held_vertices(struct fw_timer *timer)
 {
-    uint32_t limit = FW_GL_MARKER_DEPTH - timer->levels_dropped;
-    return timer->depth < limit ? timer->depth : limit;
+    context_of(timer)->driver.delete_queries(0, context_of(timer)->queries.all);
 }
 
-static bool is_in_dropped_level(const struct fw_gl_timer *timer)
+static void flush(struct fw_timer *timer)
 {
-    return timer->levels_dropped && timed_depth(timer) < timer->depth;
+    context_of(timer)->driver.flush();
 }
 
-void fw_gl_timer_work(struct fw_gl_context *context, uint32_t flags)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    if (timer->open && !(open_interval(timer)->flags & flags) &&
-        (open_interval(timer)->pass || stamps(context, FW_GL_STAMP_AND_FLUSH)))
-        cut(context);
-    if (timer->open) {
-        open_interval(timer)->flags |= flags;
-        return;
-    }
-    send_draws_here(context);
-    if (!can_call(context) || timer->closed - timer->read >= FW_GL_INTERVALS - 1 ||
-        !fw_probe_recording())
-        return;
-    struct fw_gl_interval *interval = open_interval(timer);
-    interval->opened_ns = fw_probe_now_ns();
-    interval->start_query = stamps(context, FW_GL_STAMP_AND_FLUSH) ? 0 : stamp(context);
-    interval->spacer_query = stamps(context, FW_GL_STAMP_TWICE) ? stamp(context) : 0;
-    interval->after_submit_ns = timer->awaited_ns;
-    interval->geometry_ns = timer->awaited_ns = 0;
-    interval->flags = flags;
-    interval->frame = timer->frame;
-    interval->depth = timed_depth(timer);
-    interval->pass = interval->depth ? 0 : pass_name(context, flags);
-    memcpy(interval->markers, timer->markers, interval->depth * sizeof timer->markers[0]);
-    timer->open = true;
-    if (is_in_dropped_level(timer))
-        mark_unsplit(interval);
-}
+const struct fw_timer_api fw_gl_timer_api = {
+    can_stamp,        stamp,      is_finished,        take,  read_results, send_draws_here,
+    name_framebuffer, read_clock, draw_held_vertices, flush,
+};
 
-/* llvmpipe runs these inside their calls. */
-void fw_gl_timer_ran(struct fw_gl_context *context)
+void fw_gl_timer_start(struct fw_gl_context *context)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    if (!stamps(context, FW_GL_STAMP_AND_FLUSH) || !timer->open || !can_cut(context))
-        return;
-    close_interval(context, open_interval(timer)->opened_ns);
-    timer->cuts++;
-}
-
-/* Geometry comes in every frame. Far more than the last frame had is a compile, or a lost core. */
-void fw_gl_timer_add_geometry(struct fw_gl_context *context, int64_t duration_ns)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    timer->geometry_ns += duration_ns;
-    if (timer->open && duration_ns <= timer->geometry_left_ns) {
-        open_interval(timer)->geometry_ns += duration_ns;
-        timer->geometry_left_ns -= duration_ns;
-    }
-    send_draws_here(context);
-}
-
-void fw_gl_timer_pause(struct fw_gl_context *context, int64_t awaited_ns)
-{
-    close_interval(context, fw_probe_now_ns());
-    if (awaited_ns > context->timer.awaited_ns)
-        context->timer.awaited_ns = awaited_ns;
-}
-
-void fw_gl_timer_break(struct fw_gl_context *context, int64_t time_ns)
-{
-    close_interval(context, time_ns);
-    hand_over(&context->timer, time_ns);
-}
-
-void fw_gl_timer_retarget(struct fw_gl_context *context)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    if (timer->open && open_interval(timer)->pass &&
-        open_interval(timer)->flags & FW_PROBE_GPU_GRAPHICS)
-        cut(context);
-}
-
-void fw_gl_timer_push(struct fw_gl_context *context, fw_name name)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    if (timer->depth < FW_GL_MARKER_DEPTH)
-        timer->markers[timer->depth] = (struct fw_gl_marker){name, ++timer->pushes};
-    timer->depth++;
-    if (timer->open && is_in_dropped_level(timer))
-        mark_unsplit(open_interval(timer));
-    if (timed_depth(timer) < timer->depth)
-        return;
-    if (timer->depth > timer->deepest)
-        timer->deepest = timer->depth;
-    cut(context);
-}
-
-void fw_gl_timer_pop(struct fw_gl_context *context)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    if (!timer->depth)
-        return;
-    if (timed_depth(timer) == timer->depth)
-        cut(context);
-    timer->depth--;
-    if (timer->open && open_interval(timer)->depth > timer->depth)
-        open_interval(timer)->depth = timer->depth;
-}
-
-/* Asking about work that was only just flushed can make a threaded driver wait for its thread. */
-static void look(struct fw_gl_context *context, bool at_all)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    bool finishes = stamps(context, FW_GL_STAMP_AND_FLUSH);
-    if (can_call(context))
-        fw_gl_timer_read(context, at_all || finishes ? timer->handed : timer->handed_at_last_look);
-    timer->handed_at_last_look = timer->handed;
-    timer->looked_ns = fw_probe_now_ns();
-}
-
-static void renew_budgets(struct fw_gl_context *context)
-{
-    context->timer.cuts = context->timer.deepest = 0;
-    context->timer.geometry_left_ns = 2 * context->timer.geometry_ns;
-    context->timer.geometry_ns = 0;
-    context->timed_updates = 0;
+    context->timer.stamping = context->driver.stamping;
+    context->timer.clock_bits = context->driver.timer_bits;
+#ifndef _WIN32
+    context->timer.shares_cpu_clock = context->driver.stamping != FW_STAMP_PLAINLY;
+#endif
 }
 
 void fw_gl_timer_end_frame(struct fw_gl_context *context)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    /* Better all of the outer markers than the first few of the inner ones. */
-    if (timer->cuts > MOST_CUTS && timer->deepest > 1)
-        timer->levels_dropped = FW_GL_MARKER_DEPTH - (timer->deepest - 1);
-    else if (timer->frame % 256 == 255)
-        timer->levels_dropped = 0;
-    timer->frame++;
-    look(context, false);
-    renew_budgets(context);
+    fw_timer_end_frame(&context->timer);
+    context->timed_updates = 0;
 }
 
 void fw_gl_timer_catch_up(struct fw_gl_context *context)
 {
     if (context->swaps && !fw_probe_frame_function())
         return;
-    renew_budgets(context);
-    context->timer.frame++;
-    if (stamps(context, FW_GL_STAMP_AND_FLUSH) ||
-        fw_probe_now_ns() - context->timer.looked_ns > CATCH_UP_NS ||
-        context->timer.closed - context->timer.read > FW_GL_INTERVALS / 4)
-        look(context, false);
+    fw_timer_catch_up(&context->timer);
+    context->timed_updates = 0;
 }
 
 void fw_gl_timer_leave(struct fw_gl_context *context)
 {
     /* What this closes is not flushed yet, so it is left for the next time. */
-    look(context, true);
+    fw_timer_read_all(&context->timer);
     if (!context->driver.keeps_work_at_release)
-        fw_gl_timer_break(context, fw_probe_now_ns());
-    if (!context->swaps)
-        renew_budgets(context);
+        fw_timer_break(&context->timer, fw_probe_now_ns());
+    if (context->swaps)
+        return;
+    fw_timer_renew_budgets(&context->timer);
+    context->timed_updates = 0;
 }
 
 void fw_gl_timer_yield(struct fw_gl_context *context, GLuint query)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    for (uint32_t i = 0; query <= timer->highest_query && i < timer->query_count; i++) {
-        if (timer->queries[i] != query)
+    struct fw_gl_queries *queries = &context->queries;
+    for (uint32_t i = 0; query <= queries->highest && i < queries->count; i++) {
+        if (queries->all[i] != query)
             continue;
-        context->driver.delete_queries((GLsizei)timer->query_count, timer->queries);
-        timer->query_count = timer->free_count = timer->highest_query = 0;
-        timer->read = timer->handed = timer->handed_at_last_look = timer->closed;
-        timer->open = false;
-        send_draws_here(context);
+        context->driver.delete_queries((GLsizei)queries->count, queries->all);
+        queries->count = queries->free_count = queries->highest = 0;
+        fw_timer_forget(&context->timer);
     }
 }

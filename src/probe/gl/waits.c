@@ -39,7 +39,7 @@ static int64_t start_of(const struct fw_gl_call *call)
 
 void fw_gl_flushing(struct fw_gl_call *call)
 {
-    fw_gl_timer_break(call->context, start_of(call));
+    fw_timer_break(&call->context->timer, start_of(call));
 }
 
 void fw_gl_flushed(struct fw_gl_call *call)
@@ -50,7 +50,7 @@ void fw_gl_flushed(struct fw_gl_call *call)
 /* On a GPU only later work waits at a barrier. llvmpipe makes the caller wait. */
 void fw_gl_barrier(struct fw_gl_call *call)
 {
-    if (call->context->driver.stamping != FW_GL_STAMP_AND_FLUSH)
+    if (call->context->driver.stamping != FW_STAMP_AND_FLUSH)
         return;
     fw_gl_time_as(call, FW_CALL_READBACK);
     fw_gl_finishing(call);
@@ -61,7 +61,7 @@ void fw_gl_await(struct fw_gl_call *call, struct fw_probe_link link)
     if (!fw_gl_is_timed(call) || !may_be_pending(call, &link))
         return;
     call->timed.link = link;
-    if (fw_gl_timer_holds(&call->context->timer, link.time_ns))
+    if (fw_timer_holds(&call->context->timer, link.time_ns))
         fw_gl_flushing(call);
 }
 

@@ -53,7 +53,13 @@ void fw_gl_switched_context(struct fw_gl_call *call, uintptr_t handle)
         return;
     context->loaded = true;
     context->egl = is_egl(call);
-    fw_gl_driver_load(&context->driver, call->real, context->egl);
+    fw_gl_get_proc_address *find =
+        fw_gl_find_beside(call->real, context->egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
+    context->driver.current_context = fw_gl_find_beside(
+        call->real, context->egl ? "eglGetCurrentContext" : "glXGetCurrentContext");
+    if (find)
+        fw_gl_driver_load(&context->driver, find);
+    fw_gl_timer_start(context);
     /* A program that never presents is described by its first context. */
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&reported))

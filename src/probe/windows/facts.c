@@ -8,10 +8,8 @@
 void fw_note_api(const char *name)
 {
     static const char *_Atomic sent;
-    if (atomic_exchange(&sent, name) == name)
-        return;
-    fw_probe_fact(FW_PROBE_FACT_API, name);
-    fw_process.lacks |= 1U << (strcmp(name, "Direct3D 12") ? FW_LACK_GPU_TIME : FW_LACK_PASSES);
+    if (atomic_exchange(&sent, name) != name)
+        fw_probe_fact(FW_PROBE_FACT_API, name);
 }
 
 void fw_note_size(uint64_t surface, uint32_t width, uint32_t height)

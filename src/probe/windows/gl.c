@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "probe/windows/facts.h"
-#include "probe/windows/hooks.h"
+#include "probe/windows/gl_timer.h"
 #include "probe/windows/system.h"
 
 enum {
@@ -62,7 +62,11 @@ static uintptr_t swap(struct fw_hooked *call)
     HDC canvas = (HDC)call->arguments[0];
     struct fw_probe_call timed;
     bool recorded = fw_hooked_begin(call, &timed, FW_CALL_PRESENT);
+    if (recorded)
+        fw_time_gl_swapping(timed.start_ns);
     uintptr_t result = fw_forward(call);
+    if (recorded)
+        fw_time_gl_swapped();
     fw_probe_end(&timed);
     if (!recorded || !(BOOL)result)
         return result;
@@ -93,13 +97,15 @@ static uintptr_t push_marker(struct fw_hooked *call)
     int length = (int)call->arguments[call->count - 2];
     const char *text = (const char *)call->arguments[call->count - 1];
     bool has_length = length > 0 || (!length && call->count > 2);
-    fw_probe_marker_push(has_length ? fw_probe_name_sized(text, (size_t)length)
-                                    : fw_probe_name(text));
+    fw_name name = has_length ? fw_probe_name_sized(text, (size_t)length) : fw_probe_name(text);
+    fw_probe_marker_push(name);
+    fw_time_gl_push(name);
     return fw_forward_counted(call);
 }
 
 static uintptr_t pop_marker(struct fw_hooked *call)
 {
+    fw_time_gl_pop();
     uintptr_t result = fw_forward_counted(call);
     fw_probe_marker_pop();
     return result;
@@ -128,13 +134,15 @@ bool fw_find_gl_hook(const char *name, struct fw_hook *hook)
                                            {"wglSwapIntervalEXT", set_interval, 1}};
     const struct command *command =
         bsearch(name, commands, SWAP - FW_GL_FIRST, sizeof *commands, compare_name);
+    *hook = (struct fw_hook){0};
     if (!command)
-        return fw_find_among(hooks, ARRAYSIZE(hooks), name, hook);
+        return fw_find_among(hooks, ARRAYSIZE(hooks), name, hook) ||
+               fw_time_gl_command(name, FW_CALL_OTHER, hook);
     *hook = (struct fw_hook){NULL, command->handler, command->count,
                              FW_GL_FIRST + (uint32_t)(command - commands)};
     if (command->function.kind == FW_CALL_MARKER)
         hook->handler = command->count ? push_marker : pop_marker;
-    return true;
+    return fw_time_gl_command(name, command->function.kind, hook);
 }
 
 bool fw_find_swap_hook(const char *name, struct fw_hook *hook)

@@ -65,15 +65,10 @@ const char *fw_anti_cheat_of(const wchar_t *program)
     return found;
 }
 
-static void (*system_function(const char *name))(void)
-{
-    return (void (*)(void))GetProcAddress(GetModuleHandleW(L"kernel32.dll"), name);
-}
-
 static bool is_x86_64(HANDLE process)
 {
     typedef BOOL WINAPI machines(HANDLE process, USHORT * emulated, USHORT * native);
-    machines *ask = (machines *)system_function("IsWow64Process2");
+    machines *ask = (machines *)fw_export_of(L"kernel32.dll", "IsWow64Process2");
     USHORT emulated, native;
     return ask && ask(process, &emulated, &native) && !emulated &&
            native == IMAGE_FILE_MACHINE_AMD64;
@@ -85,7 +80,7 @@ static bool loads_only_signed_code(HANDLE process)
     typedef BOOL WINAPI policy(HANDLE process, int which, void *flags, SIZE_T size);
     const int signature_policy = 8;
     const DWORD enforced = 7;
-    policy *ask = (policy *)system_function("GetProcessMitigationPolicy");
+    policy *ask = (policy *)fw_export_of(L"kernel32.dll", "GetProcessMitigationPolicy");
     DWORD flags = 0;
     return ask && ask(process, signature_policy, &flags, sizeof flags) && flags & enforced;
 }
@@ -167,7 +162,8 @@ enum fw_injection fw_inject(HANDLE process, HANDLE thread, const wchar_t *probe,
     /* kernel32.dll lies at one address in every process. */
     return path && WriteProcessMemory(process, path, probe, size, NULL) &&
                    leave_ticket(process, ticket) &&
-                   QueueUserAPC((PAPCFUNC)system_function("LoadLibraryW"), thread, (ULONG_PTR)path)
+                   QueueUserAPC((PAPCFUNC)fw_export_of(L"kernel32.dll", "LoadLibraryW"), thread,
+                                (ULONG_PTR)path)
                ? FW_INJECTED
                : FW_INJECTION_DENIED;
 }

@@ -20,6 +20,13 @@ enum fw_injection {
     FW_INJECTION_DENIED,
 };
 
+/* NULL unless the library is loaded, and has it. */
+static inline void (*fw_export_of(const wchar_t *library, const char *name))(void)
+{
+    HMODULE module = GetModuleHandleW(library);
+    return module ? (void (*)(void))GetProcAddress(module, name) : NULL;
+}
+
 /* The name of the anti-cheat that the program at this path comes with, or NULL. */
 const char *fw_anti_cheat_of(const wchar_t *program);
 /* FW_INJECTED if nothing is known to be in the way. */

@@ -1,5 +1,6 @@
 /* life.c: the start and the end of the process and of its threads, and the processes that it
  * starts. */
+#include "probe/libc/handles.h"
 #include "probe/windows/hooks.h"
 #include "probe/windows/system.h"
 
@@ -132,7 +133,7 @@ BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *unused)
     } else if (fw_process.shared && reason == DLL_THREAD_ATTACH) {
         fw_thread_attach(NULL);
     } else if (fw_process.shared && reason == DLL_THREAD_DETACH) {
-        fw_waits_thread_ends();
+        fw_note_thread_end(fw_platform_thread_handle());
         fw_thread_detach();
     } else if (fw_process.shared) {
         /* The driver's threads are gone by now, so a call to it might never return. */

@@ -27,12 +27,6 @@ uintptr_t *fw_later_thread_slot(uint32_t slot)
     return *later ? &(*later)[slot - ARRAYSIZE(block->first_slots)] : &nowhere;
 }
 
-void (*fw_export_of(const wchar_t *library, const char *name))(void)
-{
-    HMODULE module = GetModuleHandleW(library);
-    return module ? (void (*)(void))GetProcAddress(module, name) : NULL;
-}
-
 /* The recorder stops a thread for a moment to sample it, and may have been killed just then. */
 static void CALLBACK outlive_recorder(void *unused, BOOLEAN timed_out)
 {

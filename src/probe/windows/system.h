@@ -9,8 +9,6 @@ extern struct fw_ticket fw_own_ticket;
 extern HMODULE fw_own_module;
 
 /* ---- platform.c */
-/* NULL unless the library is loaded, and has it. */
-void (*fw_export_of(const wchar_t *library, const char *name))(void);
 /* What stands for a thread as something to wait on. */
 uintptr_t fw_object_of_thread(uint32_t tid);
 
@@ -30,6 +28,5 @@ enum fw_handle_role {
 };
 /* `awaited` may be NULL. */
 void fw_handle_is(HANDLE handle, enum fw_handle_role role, const struct fw_probe_link *awaited);
-void fw_waits_thread_ends(void);
 
 #endif

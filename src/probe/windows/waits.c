@@ -1,5 +1,5 @@
 /* waits.c: waits and sleeps, and the calls that end them. */
-#include "probe/libc/libc.h"
+#include "probe/libc/handles.h"
 #include "probe/windows/hooks.h"
 #include "probe/windows/system.h"
 
@@ -13,12 +13,6 @@ static struct known_handle {
     _Atomic uint64_t handle_and_role;
     struct fw_probe_link awaited;
 } known[KNOWN_HANDLES];
-static _Atomic int64_t last_thread_end_ns;
-
-static uintptr_t object_of(uintptr_t handle)
-{
-    return (uintptr_t)1 << 62 | (uint32_t)handle; /* No address has that bit. */
-}
 
 static struct known_handle *entry_of(uintptr_t handle)
 {
@@ -40,20 +34,10 @@ void fw_handle_is(HANDLE handle, enum fw_handle_role role, const struct fw_probe
     entry->handle_and_role = (uint64_t)role << 32 | (uint32_t)(uintptr_t)handle;
 }
 
-void fw_waits_thread_ends(void)
+static uintptr_t thread_behind(uintptr_t handle)
 {
-    last_thread_end_ns = fw_probe_now_ns();
-    fw_note_wake(fw_platform_thread_handle());
-}
-
-/* Asking what a handle is takes a system call, so a thread must have ended meanwhile. */
-static void link_to_ended_thread(struct fw_libc_call *timed, uintptr_t handle)
-{
-    DWORD tid = timed->state && !timed->link.tid && last_thread_end_ns >= timed->start_ns
-                    ? GetThreadId((HANDLE)handle)
-                    : 0;
-    if (tid)
-        fw_link_to_last_waker(timed, fw_object_of_thread(tid));
+    DWORD tid = GetThreadId((HANDLE)handle);
+    return tid ? fw_object_of_thread(tid) : 0;
 }
 
 static void note_time_out(struct fw_libc_call *timed, uintptr_t limit_ms)
@@ -81,11 +65,11 @@ static uintptr_t wait_on_handle(struct fw_hooked *call, uintptr_t handle, uintpt
     if (role == FW_HANDLE_FENCE || role == FW_HANDLE_SWAP_CHAIN)
         return wait_for_gpu(call, handle, role);
     struct fw_libc_wait wait;
-    fw_wait_begin(&wait, call->function, object_of(handle), call->caller);
+    fw_wait_begin(&wait, call->function, fw_object_of_handle(handle), call->caller);
     wait.call.only_sleeps = role == FW_HANDLE_TIMER;
     uintptr_t result = fw_forward(call);
     if ((DWORD)result == WAIT_OBJECT_0)
-        link_to_ended_thread(&wait.call, handle);
+        fw_link_to_ended_thread(&wait.call, handle, thread_behind);
     else if ((DWORD)result == WAIT_TIMEOUT)
         note_time_out(&wait.call, limit_ms);
     fw_wait_end(&wait, (DWORD)result == WAIT_OBJECT_0);
@@ -99,23 +83,17 @@ static uintptr_t wait_for_one(struct fw_hooked *call)
 
 static uintptr_t wake_and_wait(struct fw_hooked *call)
 {
-    fw_note_wake(object_of(call->arguments[0]));
+    fw_note_wake(fw_object_of_handle(call->arguments[0]));
     return wait_on_handle(call, call->arguments[1], call->arguments[2]);
 }
 
 /* The one that ended it; or of a wait for all, the last to come. */
 static void link_to_last_of(struct fw_libc_call *timed, const uintptr_t *handles, uint32_t count)
 {
-    struct fw_probe_link last = {0};
     uint32_t fences = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        timed->link = (struct fw_probe_link){0};
-        fw_link_to_last_waker(timed, object_of(handles[i]));
-        link_to_ended_thread(timed, handles[i]);
-        last = timed->link.time_ns >= last.time_ns ? timed->link : last;
+    for (uint32_t i = 0; i < count; i++)
         fences += role_of(handles[i]) >= FW_HANDLE_FENCE;
-    }
-    timed->link = last;
+    fw_link_to_last_handle(timed, handles, count, thread_behind);
     timed->flags |= fences == count ? FW_PROBE_GPU_WAIT : 0;
     timed->only_sleeps = count == 1 && role_of(handles[0]) == FW_HANDLE_TIMER;
 }
@@ -173,7 +151,7 @@ static uintptr_t wait_on_object(struct fw_hooked *call, uintptr_t object, uintpt
 
 static uintptr_t wait_for_packet(struct fw_hooked *call)
 {
-    return wait_on_object(call, object_of(call->arguments[0]), call->arguments[4]);
+    return wait_on_object(call, fw_object_of_handle(call->arguments[0]), call->arguments[4]);
 }
 
 static uintptr_t wait_on_address(struct fw_hooked *call)
@@ -227,7 +205,7 @@ static uintptr_t wake_address(struct fw_hooked *call)
 
 static uintptr_t wake_handle(struct fw_hooked *call)
 {
-    fw_note_wake(object_of(call->arguments[0]));
+    fw_note_wake(fw_object_of_handle(call->arguments[0]));
     return fw_forward(call);
 }
 

@@ -1,7 +1,8 @@
 # The probe for Windows: the core, the Vulkan layer, and this folder's hooks.
-file(GLOB probe_sources CONFIGURE_DEPENDS *.c windows/*.c windows/direct3d/*.c)
+file(GLOB probe_sources CONFIGURE_DEPENDS *.c windows/*.c timer/*.c windows/direct3d/*.c)
 list(FILTER probe_sources EXCLUDE REGEX "/scripts\\.c$")
-add_library(framewhy_probe SHARED ${probe_sources} libc/timing.c libc/wakes.c)
+add_library(framewhy_probe SHARED ${probe_sources} libc/handles.c libc/timing.c libc/wakes.c
+    gl/context.c gl/driver.c gl/objects.c gl/timer.c)
 add_dependencies(framewhy framewhy_probe)
 target_include_directories(framewhy_probe PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(framewhy_probe PRIVATE _WIN32_WINNT=0x0A00 __USE_MINGW_ANSI_STDIO=1)

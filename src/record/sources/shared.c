@@ -3,7 +3,21 @@
 #include <string.h>
 
 #include "probe/protocol.h"
+#include "support/os/clock.h"
 #include "support/text/private.h"
+
+bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struct fw_error *err)
+{
+    if (frame_on && strlen(frame_on) > FW_SHARED_NAME_LENGTH)
+        return fw_fail(err, "--frame-on takes a name of up to %d bytes", FW_SHARED_NAME_LENGTH);
+    if (!fw_shared_map(memory, err))
+        return false;
+    struct fw_shared *shared = memory->shared;
+    shared->magic = FW_SHARED_MAGIC;
+    shared->tick_ns[0] = fw_clock_ns();
+    snprintf(shared->frame_on, sizeof shared->frame_on, "%s", frame_on ? frame_on : "");
+    return true;
+}
 
 void fw_shared_set_recording(struct fw_shared *shared, bool recording)
 {

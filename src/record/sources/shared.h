@@ -18,6 +18,8 @@ struct fw_shared_memory {
 /* Only this user can attach it, and it is gone once the last process has, however that ends. The
  * calling thread must live until fw_shared_close. `frame_on` may be NULL. */
 bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struct fw_error *err);
+/* The platform's part of that. */
+bool fw_shared_map(struct fw_shared_memory *memory, struct fw_error *err);
 void fw_shared_close(struct fw_shared_memory *memory);
 /* The rings keep their bytes; this only stops them from adding up in this process. */
 void fw_shared_unmap_rings(struct fw_shared *shared);

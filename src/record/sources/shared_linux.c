@@ -36,11 +36,9 @@ static void hold_lifeline(struct fw_shared *shared)
     pthread_mutexattr_destroy(&attributes);
 }
 
-bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struct fw_error *err)
+bool fw_shared_map(struct fw_shared_memory *memory, struct fw_error *err)
 {
     struct fw_shared *shared = NULL;
-    if (frame_on && strlen(frame_on) > FW_SHARED_NAME_LENGTH)
-        return fw_fail(err, "--frame-on takes a name of up to %d bytes", FW_SHARED_NAME_LENGTH);
 
     /* System V memory needs no file or descriptor, and Linux lets processes attach it after it has
      * been marked for removal. */
@@ -58,12 +56,9 @@ bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struc
     madvise(shared, sizeof *shared, MADV_DONTFORK);
 
     struct stat space;
-    shared->magic = FW_SHARED_MAGIC;
     shared->token = fw_hash_mix((uint64_t)fw_clock_wall_ns(), (uint64_t)getpid());
     shared->pid_namespace = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
     shared->sampling = fw_kernel_can_sample();
-    shared->tick_ns[0] = fw_clock_ns();
-    snprintf(shared->frame_on, sizeof shared->frame_on, "%s", frame_on ? frame_on : "");
     hold_lifeline(shared);
     memory->shared = shared;
     char filters[16];

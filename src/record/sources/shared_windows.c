@@ -1,10 +1,7 @@
 #include "record/sources/shared.h"
 
-#include <string.h>
-
 #include "probe/protocol.h"
 #include "record/proc_windows.h"
-#include "support/os/clock.h"
 
 bool fw_kernel_can_sample(void)
 {
@@ -12,10 +9,8 @@ bool fw_kernel_can_sample(void)
 }
 
 /* It has no name: each probe is handed a handle. */
-bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struct fw_error *err)
+bool fw_shared_map(struct fw_shared_memory *memory, struct fw_error *err)
 {
-    if (frame_on && strlen(frame_on) > FW_SHARED_NAME_LENGTH)
-        return fw_fail(err, "--frame-on takes a name of up to %d bytes", FW_SHARED_NAME_LENGTH);
     struct fw_shared *shared = NULL;
     HANDLE mapping =
         CreateFileMappingW(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, sizeof *shared, NULL);
@@ -25,9 +20,6 @@ bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struc
                             "cannot make %zu MB of shared memory (error %lu): close some programs, "
                             "or enlarge the paging file",
                             sizeof *shared >> 20, GetLastError());
-    shared->magic = FW_SHARED_MAGIC;
-    shared->tick_ns[0] = fw_clock_ns();
-    snprintf(shared->frame_on, sizeof shared->frame_on, "%s", frame_on ? frame_on : "");
     fw_proc_note_holds_in(&shared->lifeline[0]);
     *memory = (struct fw_shared_memory){shared, .mapping = mapping};
     return true;
@@ -36,7 +28,9 @@ bool fw_shared_open(struct fw_shared_memory *memory, const char *frame_on, struc
 /* For pages that are not locked, this takes them out of the working set. */
 void fw_shared_unmap_rings(struct fw_shared *shared)
 {
-    VirtualUnlock(shared->rings, shared->slots_used % FW_SHARED_THREADS * sizeof *shared->rings);
+    uint32_t used = shared->slots_used;
+    VirtualUnlock(shared->rings,
+                  (used < FW_SHARED_THREADS ? used : FW_SHARED_THREADS) * sizeof *shared->rings);
 }
 
 void fw_shared_close(struct fw_shared_memory *memory)

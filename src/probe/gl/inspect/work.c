@@ -5,7 +5,6 @@
 #include "probe/gl/inspect/experiments.h"
 #include "probe/gl/inspect/measure.h"
 #include "probe/gl/inspect/pictures.h"
-#include "probe/gl/timer.h"
 
 enum {
     WORKS_FOR_A_BLANK = 16
@@ -51,9 +50,9 @@ static fw_name pass_of(struct fw_gl_context *context, enum fw_gl_work_style styl
 {
     if (style == FW_GL_UPLOAD && !context->timer.depth)
         return fw_probe_name("uploads");
-    return fw_gl_timer_pass(context, style == FW_GL_DISPATCH ? FW_PROBE_GPU_COMPUTE
-                                     : style == FW_GL_COPY   ? FW_PROBE_GPU_TRANSFER
-                                                             : FW_PROBE_GPU_GRAPHICS);
+    return fw_timer_pass(&context->timer, style == FW_GL_DISPATCH ? FW_PROBE_GPU_COMPUTE
+                                          : style == FW_GL_COPY   ? FW_PROBE_GPU_TRANSFER
+                                                                  : FW_PROBE_GPU_GRAPHICS);
 }
 
 /* The hook of glBegin has already noted the primitive that it is about to open. */

@@ -1,5 +1,6 @@
 /* calls.c: stands in Wine's table of system calls, above whichever way it has of waiting. There a
  * wait and the call that ends it name the same handle. */
+#include "probe/libc/handles.h"
 #include "probe/libc/time_limits.h"
 #include "probe/runtimes/wine/wine.h"
 
@@ -12,8 +13,8 @@ enum {
     LEAST_CALLS_IN_TABLE = 100,
     NS_PER_TICK = 100,
 };
-/* No address has these bits. */
-static const uintptr_t handle_mark = (uintptr_t)1 << 62, thread_mark = (uintptr_t)1 << 61;
+/* No address or handle has this bit. */
+static const uintptr_t thread_mark = (uintptr_t)1 << 61;
 
 /* CALL(name, the function below that watches it) */
 #define CALLS(CALL)                                     \
@@ -46,7 +47,6 @@ struct call {
 static bool windows_convention;
 static uintptr_t query_thread;
 static _Atomic uintptr_t timers[TIMERS];
-static _Atomic int64_t last_thread_end_ns;
 
 /* Apart, as GCC would merge the two calls. */
 static __attribute__((noinline)) uint32_t make_as_windows(uintptr_t real, const uintptr_t *w)
@@ -60,11 +60,6 @@ static uint32_t make(const struct call *call)
     return windows_convention
                ? make_as_windows(call->real, w)
                : ((unix_function *)call->real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6]);
-}
-
-static uintptr_t object_of(uintptr_t handle)
-{
-    return handle_mark | (uint32_t)handle;
 }
 
 static _Atomic uintptr_t *timer_slot(uintptr_t handle)
@@ -81,15 +76,15 @@ static int64_t due_ns(const struct fw_libc_call *call, uintptr_t limit)
                : 0;
 }
 
-/* Asking what a handle is takes a request to the server, so a thread must have ended meanwhile. */
-static void link_to_ended_thread(struct fw_libc_call *timed, uintptr_t handle)
+static uintptr_t thread_behind(uintptr_t handle)
 {
     struct {
         uintptr_t status, block, process_id, thread_id, affinity, priorities;
     } facts;
-    if (!timed->link.tid && query_thread && last_thread_end_ns >= timed->start_ns &&
-        !make(&(struct call){query_thread, {handle, 0, (uintptr_t)&facts, sizeof facts}}))
-        fw_link_to_last_waker(timed, thread_mark | facts.thread_id);
+    bool is_thread =
+        query_thread &&
+        !make(&(struct call){query_thread, {handle, 0, (uintptr_t)&facts, sizeof facts}});
+    return is_thread ? thread_mark | facts.thread_id : 0;
 }
 
 static void note_outcome(struct fw_libc_call *timed, uint32_t status, uintptr_t limit)
@@ -104,11 +99,11 @@ static uint32_t wait_on(const struct call *call, enum fw_libc_index index, uintp
                         uintptr_t limit)
 {
     struct fw_libc_wait wait;
-    fw_wait_begin(&wait, index, object_of(handle), call->caller);
+    fw_wait_begin(&wait, index, fw_object_of_handle(handle), call->caller);
     wait.call.only_sleeps = *timer_slot(handle) == handle;
     uint32_t status = make(call);
-    if (wait.call.state && !status)
-        link_to_ended_thread(&wait.call, handle);
+    if (!status)
+        fw_link_to_ended_thread(&wait.call, handle, thread_behind);
     note_outcome(&wait.call, status, limit);
     fw_wait_end(&wait, !status);
     return status;
@@ -121,7 +116,7 @@ static uint32_t wait_for_one(const struct call *call)
 
 static uint32_t wake_and_wait(const struct call *call)
 {
-    fw_note_wake(object_of(call->words[0]));
+    fw_note_wake(fw_object_of_handle(call->words[0]));
     return wait_on(call, FW_LIBC_INDEX_SignalObjectAndWait, call->words[1], call->words[3]);
 }
 
@@ -133,14 +128,7 @@ static uint32_t wait_for_packet(const struct call *call)
 /* The one that ended it; or of a wait for all, the last to come. */
 static void link_to_last_of(struct fw_libc_call *timed, const uintptr_t *handles, uint32_t count)
 {
-    struct fw_probe_link last = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        timed->link = (struct fw_probe_link){0};
-        fw_link_to_last_waker(timed, object_of(handles[i]));
-        link_to_ended_thread(timed, handles[i]);
-        last = timed->link.time_ns >= last.time_ns ? timed->link : last;
-    }
-    timed->link = last;
+    fw_link_to_last_handle(timed, handles, count, thread_behind);
     timed->only_sleeps = count == 1 && *timer_slot(handles[0]) == handles[0];
 }
 
@@ -182,7 +170,7 @@ static uint32_t delay(const struct call *call)
 
 static uint32_t wake(const struct call *call)
 {
-    fw_note_wake(object_of(call->words[0]));
+    fw_note_wake(fw_object_of_handle(call->words[0]));
     return make(call);
 }
 
@@ -203,10 +191,8 @@ static uint32_t end_thread(const struct call *call)
 {
     static const uintptr_t own_thread = (uintptr_t)-2;
     const struct fw_thread_state *state = fw_thread_current();
-    if (state && call->words[0] == own_thread) {
-        fw_note_wake(thread_mark | fw_wine_thread_id(state->life.tid));
-        last_thread_end_ns = fw_probe_now_ns();
-    }
+    if (state && call->words[0] == own_thread)
+        fw_note_thread_end(thread_mark | fw_wine_thread_id(state->life.tid));
     return make(call);
 }
 

@@ -3,7 +3,7 @@
 #include <initguid.h>
 #include <windows.h>
 
-#include <d3d11.h>
+#include <d3d11_1.h>
 #include <d3d12.h>
 #include <dxgi1_4.h>
 

@@ -5,11 +5,13 @@
 
 #include "probe/vulkan/polls.h"
 #include "probe/windows/direct3d/handlers.h"
-#include "probe/windows/direct3d/timer.h"
+#include "probe/windows/direct3d/timer11.h"
+#include "probe/windows/direct3d/timer12.h"
 #include "probe/windows/system.h"
 
 enum {
-    SIGNALS = 256
+    SIGNALS = 256,
+    SHORTEST_WAIT_NS = 500000,
 };
 
 /* The latest calls that asked the GPU to give a fence a value. */
@@ -28,12 +30,6 @@ static struct fw_probe_link signal_of(uintptr_t fence, uint64_t value)
     uint64_t key = key_of(fence, value);
     struct fw_probe_link link = signals[key % SIGNALS].link;
     return signals[key % SIGNALS].key == key ? link : (struct fw_probe_link){0};
-}
-
-uintptr_t fw_direct3d_submit(struct fw_hooked *call)
-{
-    fw_vk_end_polling();
-    return fw_forward_timed(call);
 }
 
 uintptr_t fw_direct3d_submit12(struct fw_hooked *call)
@@ -104,12 +100,20 @@ uintptr_t fw_direct3d_poll_fence(struct fw_hooked *call)
 uintptr_t fw_direct3d_poll_query(struct fw_hooked *call)
 {
     struct fw_vk_poll_loop loop;
-    uintptr_t query = call->arguments[1], result = fw_forward_counted(call);
-    if (!fw_sending() || fw_probe_in_api())
-        return result;
-    if ((HRESULT)result == S_FALSE)
+    uintptr_t context = call->arguments[0], query = call->arguments[1];
+    struct fw_probe_cheap cheap = fw_probe_enter(call->function);
+    bool recorded = cheap.thread && fw_sending();
+    if (recorded && !(call->arguments[4] & D3D11_ASYNC_GETDATA_DONOTFLUSH))
+        fw_timer11_break(context);
+    uintptr_t result = fw_forward(call);
+    bool failed = (HRESULT)result == S_FALSE;
+    bool ends_loop = recorded && !failed && fw_vk_poll_succeeded(query, &loop);
+    if (ends_loop)
+        fw_timer11_waited(context);
+    fw_probe_leave(cheap);
+    if (recorded && failed)
         fw_vk_poll_failed(query);
-    else if (fw_vk_poll_succeeded(query, &loop))
+    if (ends_loop)
         report_loop(call, loop, (struct fw_probe_link){0});
     return result;
 }
@@ -120,8 +124,14 @@ uintptr_t fw_direct3d_map11(struct fw_hooked *call)
     D3D11_MAP use = (D3D11_MAP)call->arguments[3];
     bool only_writes = use == D3D11_MAP_WRITE_DISCARD || use == D3D11_MAP_WRITE_NO_OVERWRITE;
     struct fw_probe_call timed;
-    fw_hooked_begin(call, &timed, only_writes ? FW_CALL_UPLOAD : FW_CALL_READBACK);
+    bool may_wait =
+        fw_hooked_begin(call, &timed, only_writes ? FW_CALL_UPLOAD : FW_CALL_READBACK) &&
+        !only_writes;
+    if (may_wait)
+        fw_timer11_break(call->arguments[0]);
     uintptr_t result = fw_forward(call);
+    if (may_wait && fw_probe_now_ns() - timed.start_ns > SHORTEST_WAIT_NS)
+        fw_timer11_waited(call->arguments[0]);
     fw_probe_end(&timed);
     return result;
 }

@@ -1,4 +1,4 @@
-/* frames.c: Direct3D's presents and markers. */
+/* frames.c: Direct3D's presents. */
 #define COBJMACROS
 #include <windows.h>
 
@@ -8,28 +8,34 @@
 #include "probe/vulkan/polls.h"
 #include "probe/windows/direct3d/handlers.h"
 #include "probe/windows/direct3d/objects.h"
-#include "probe/windows/direct3d/timer.h"
+#include "probe/windows/direct3d/owned.h"
+#include "probe/windows/direct3d/timer11.h"
+#include "probe/windows/direct3d/timer12.h"
 #include "probe/windows/facts.h"
 #include "probe/windows/system.h"
 
-/* Direct3D 11 rewrites its context's table as it runs, so that is hooked again every frame. */
-static const char *meet_device(IDXGISwapChain *chain)
+/* NULL for another API. The swap chain keeps it alive. */
+static ID3D11DeviceContext *context_of(IDXGISwapChain *chain)
 {
     ID3D11Device *device;
     ID3D11DeviceContext *context = NULL;
-    IUnknown *other;
-    if (IDXGISwapChain_GetDevice(chain, &IID_ID3D11Device, (void **)&device) == S_OK) {
-        ID3D11Device_GetImmediateContext(device, &context);
-        fw_hook_object(context, FW_FAMILY_CONTEXT11);
-        if (context)
-            ID3D11DeviceContext_Release(context);
-        ID3D11Device_Release(device);
-        return "Direct3D 11";
+    if (IDXGISwapChain_GetDevice(chain, &IID_ID3D11Device, (void **)&device) != S_OK)
+        return NULL;
+    ID3D11Device_GetImmediateContext(device, &context);
+    fw_let_go(context);
+    fw_let_go(device);
+    return context;
+}
+
+static const char *name_other_api(IDXGISwapChain *chain)
+{
+    IUnknown *device;
+    if (IDXGISwapChain_GetDevice(chain, &IID_ID3D12Device, (void **)&device) == S_OK) {
+        fw_let_go(device);
+        return "Direct3D 12";
     }
-    if (IDXGISwapChain_GetDevice(chain, &IID_ID3D12Device, (void **)&other) != S_OK)
-        return "DXGI";
-    IUnknown_Release(other);
-    return "Direct3D 12";
+    fw_process.lacks |= 1U << FW_LACK_GPU_TIME;
+    return "DXGI";
 }
 
 uintptr_t fw_direct3d_present(struct fw_hooked *call)
@@ -40,8 +46,15 @@ uintptr_t fw_direct3d_present(struct fw_hooked *call)
         return fw_forward(call);
     struct fw_probe_call timed;
     bool recorded = fw_hooked_begin(call, &timed, FW_CALL_PRESENT);
+    ID3D11DeviceContext *context = recorded ? context_of(chain) : NULL;
+    if (context)
+        fw_timer11_presenting(chain, context, timed.start_ns);
     uintptr_t result = fw_forward(call);
-    if (recorded)
+    /* Direct3D 11 rewrites its context's table as it runs, so that is hooked again every frame. */
+    fw_hook_object(context, FW_FAMILY_CONTEXT11);
+    if (context)
+        fw_timer11_presented(context);
+    else if (recorded)
         fw_timer12_collect();
     /* One that was asked not to wait fails while the queue is full, and is no frame. */
     timed.kind = SUCCEEDED((HRESULT)result) ? timed.kind : FW_CALL_ACQUIRE;
@@ -51,7 +64,7 @@ uintptr_t fw_direct3d_present(struct fw_hooked *call)
     DXGI_SWAP_CHAIN_DESC about;
     if (IDXGISwapChain_GetDesc(chain, &about) == S_OK)
         fw_note_size((uintptr_t)chain, about.BufferDesc.Width, about.BufferDesc.Height);
-    fw_note_api(meet_device(chain));
+    fw_note_api(context ? "Direct3D 11" : name_other_api(chain));
     fw_note_interval(refreshes);
     fw_vk_end_polling();
     fw_probe_present(&timed, (uintptr_t)chain);
@@ -67,6 +80,7 @@ uintptr_t fw_direct3d_present9(struct fw_hooked *call)
     fw_probe_end(&timed);
     if (recorded && SUCCEEDED((HRESULT)result)) {
         fw_note_api("Direct3D 9");
+        fw_process.lacks |= 1U << FW_LACK_GPU_TIME;
         fw_probe_present(&timed, call->arguments[0]);
     }
     return result;
@@ -93,27 +107,5 @@ uintptr_t fw_direct3d_rehook9(struct fw_hooked *call)
 {
     uintptr_t result = fw_forward_timed(call);
     fw_hook_object((void *)call->arguments[0], FW_FAMILY_DEVICE9);
-    return result;
-}
-
-uintptr_t fw_direct3d_push_marker(struct fw_hooked *call)
-{
-    enum {
-        MOST_BYTES_EACH = 3
-    };
-    const wchar_t *wide = (const wchar_t *)call->arguments[1];
-    char text[MOST_BYTES_EACH * FW_SHARED_NAME_LENGTH];
-    int length =
-        wide ? WideCharToMultiByte(CP_UTF8, 0, wide, (int)wcsnlen(wide, FW_SHARED_NAME_LENGTH),
-                                   text, sizeof text, NULL, NULL)
-             : 0;
-    fw_probe_marker_push(fw_probe_name_sized(text, (size_t)length));
-    return fw_forward(call);
-}
-
-uintptr_t fw_direct3d_pop_marker(struct fw_hooked *call)
-{
-    uintptr_t result = fw_forward(call);
-    fw_probe_marker_pop();
     return result;
 }

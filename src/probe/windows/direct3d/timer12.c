@@ -1,30 +1,37 @@
-#include "probe/windows/direct3d/timer.h"
-
 #define COBJMACROS
-#include <d3d12.h>
+#include "probe/windows/direct3d/timer12.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "probe/windows/direct3d/marks12.h"
+#include "probe/windows/direct3d/owned.h"
+
 enum {
     SLOTS = 256, /* Submits in flight on one queue. */
-    MOST_LISTS = 510,
     PARTING_WAIT_MS = 100,
 };
 static const int64_t recalibration_ns = 1000 * 1000 * 1000;
-static const GUID timer_key = {
-    0x6f1d3b52, 0x8a47, 0x4c0e, {0x9b, 0x21, 0x5e, 0xd4, 0x70, 0x3c, 0xa8, 0x16}};
+
+/* For a submit with markers: a list that is recorded each time, to fetch their results. */
+struct fetch {
+    struct fw_submitted_marks marks;
+    ID3D12CommandAllocator *memory;
+    ID3D12GraphicsCommandList *list;
+    ID3D12Resource *results;
+};
 
 struct slot {
     ID3D12GraphicsCommandList *before, *after; /* Recorded once, at the slot's first use. */
     uint64_t number;                           /* Of the submit that is in flight, or 0. */
     int64_t submit_ns;
     int32_t tid;
+    struct fetch *fetch; /* May be NULL. */
 };
 
-/* Its queue owns it, as private data, so it keeps no device alive. */
+/* Its queue owns it. */
 struct timer {
-    IUnknown unknown;
-    _Atomic ULONG references;
+    struct fw_owned owned;
     struct timer *next;
     struct fw_lock lock; /* Guards the rest. Taken after that of the list. */
     bool works, calibrated;
@@ -37,40 +44,31 @@ struct timer {
     ID3D12Fence *fence;
     uint64_t submits, frequency, ticks;
     int64_t ticks_ns; /* When the GPU's clock read `ticks`. */
+    struct fw_open_marks open;
     struct slot slots[SLOTS];
 };
 
 static struct fw_lock list_lock;
 static struct timer *timers;
 
-static HRESULT WINAPI query_interface(IUnknown *self, REFIID id, void **out)
-{
-    *out = IsEqualIID(id, &IID_IUnknown) ? self : NULL;
-    return *out ? (self->lpVtbl->AddRef(self), S_OK) : E_NOINTERFACE;
-}
-
-static ULONG WINAPI add_reference(IUnknown *self)
-{
-    return ++((struct timer *)self)->references;
-}
-
-static void let_go(void *object)
-{
-    if (object)
-        ((IUnknown *)object)->lpVtbl->Release(object);
-}
-
 static bool is_idle(const struct timer *timer)
 {
     return !timer->submits || ID3D12Fence_GetCompletedValue(timer->fence) >= timer->submits;
 }
 
-static ULONG WINAPI release(IUnknown *self)
+static void free_fetch(struct fetch *fetch)
 {
-    struct timer *timer = (struct timer *)self, **link = &timers;
-    ULONG left = --timer->references;
-    if (left)
-        return left;
+    fw_marks12_clear(&fetch->marks);
+    free(fetch->marks.spans);
+    fw_let_go(fetch->list);
+    fw_let_go(fetch->memory);
+    fw_let_go(fetch->results);
+    free(fetch);
+}
+
+static void end_timer(struct fw_owned *owned)
+{
+    struct timer *timer = (struct timer *)owned, **link = &timers;
     fw_lock(&list_lock);
     while (*link != timer)
         link = &(*link)->next;
@@ -79,18 +77,19 @@ static ULONG WINAPI release(IUnknown *self)
     for (ULONGLONG start = GetTickCount64(); !is_idle(timer); Sleep(1)) {
         /* A leak does less harm than freeing what the GPU still uses. */
         if (GetTickCount64() - start > PARTING_WAIT_MS)
-            return 0;
+            return;
     }
     for (struct slot *slot = timer->slots; slot < timer->slots + SLOTS; slot++) {
-        let_go(slot->before);
-        let_go(slot->after);
+        fw_let_go(slot->before);
+        fw_let_go(slot->after);
+        if (slot->fetch)
+            free_fetch(slot->fetch);
     }
     void *const parts[] = {timer->memory, timer->queries, timer->results, timer->fence,
                            timer->device};
     for (size_t i = 0; i < ARRAYSIZE(parts); i++)
-        let_go(parts[i]);
+        fw_let_go(parts[i]);
     free(timer);
-    return 0;
 }
 
 static void calibrate(struct timer *timer, ID3D12CommandQueue *queue)
@@ -104,31 +103,47 @@ static void calibrate(struct timer *timer, ID3D12CommandQueue *queue)
     timer->ticks_ns = fw_platform_clock_ns(reading);
 }
 
-static bool make_parts(struct timer *timer, ID3D12CommandQueue *queue)
+static bool make_results(const struct timer *timer, size_t count, ID3D12Resource **results)
 {
     UINT nodes = timer->kind.NodeMask;
-    D3D12_QUERY_HEAP_DESC heap = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, 2 * SLOTS, nodes};
     D3D12_HEAP_PROPERTIES place = {D3D12_HEAP_TYPE_READBACK, .CreationNodeMask = nodes,
                                    .VisibleNodeMask = nodes};
     D3D12_RESOURCE_DESC buffer = {D3D12_RESOURCE_DIMENSION_BUFFER,
-                                  .Width = sizeof(uint64_t[SLOTS][2]),
+                                  .Width = count * sizeof(uint64_t),
                                   .Height = 1,
                                   .DepthOrArraySize = 1,
                                   .MipLevels = 1,
                                   .SampleDesc.Count = 1,
                                   .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR};
+    return SUCCEEDED(ID3D12Device_CreateCommittedResource(
+        timer->device, &place, D3D12_HEAP_FLAG_NONE, &buffer, D3D12_RESOURCE_STATE_COPY_DEST, NULL,
+        &IID_ID3D12Resource, (void **)results));
+}
+
+static bool make_memory(const struct timer *timer, ID3D12CommandAllocator **memory)
+{
+    return SUCCEEDED(ID3D12Device_CreateCommandAllocator(
+        timer->device, timer->kind.Type, &IID_ID3D12CommandAllocator, (void **)memory));
+}
+
+static bool make_list(const struct timer *timer, ID3D12CommandAllocator *memory,
+                      ID3D12GraphicsCommandList **list)
+{
+    return SUCCEEDED(ID3D12Device_CreateCommandList(timer->device, timer->kind.NodeMask,
+                                                    timer->kind.Type, memory, NULL,
+                                                    &IID_ID3D12GraphicsCommandList, (void **)list));
+}
+
+static bool make_parts(struct timer *timer, ID3D12CommandQueue *queue)
+{
+    D3D12_QUERY_HEAP_DESC heap = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, 2 * SLOTS, timer->kind.NodeMask};
     return SUCCEEDED(ID3D12CommandQueue_GetTimestampFrequency(queue, &timer->frequency)) &&
            timer->frequency &&
            SUCCEEDED(
                ID3D12CommandQueue_GetDevice(queue, &IID_ID3D12Device, (void **)&timer->device)) &&
            SUCCEEDED(ID3D12Device_CreateQueryHeap(timer->device, &heap, &IID_ID3D12QueryHeap,
                                                   (void **)&timer->queries)) &&
-           SUCCEEDED(ID3D12Device_CreateCommittedResource(
-               timer->device, &place, D3D12_HEAP_FLAG_NONE, &buffer, D3D12_RESOURCE_STATE_COPY_DEST,
-               NULL, &IID_ID3D12Resource, (void **)&timer->results)) &&
-           SUCCEEDED(ID3D12Device_CreateCommandAllocator(timer->device, timer->kind.Type,
-                                                         &IID_ID3D12CommandAllocator,
-                                                         (void **)&timer->memory)) &&
+           make_results(timer, heap.Count, &timer->results) && make_memory(timer, &timer->memory) &&
            SUCCEEDED(ID3D12Device_CreateFence(timer->device, 0, D3D12_FENCE_FLAG_NONE,
                                               &IID_ID3D12Fence, (void **)&timer->fence));
 }
@@ -136,9 +151,8 @@ static bool make_parts(struct timer *timer, ID3D12CommandQueue *queue)
 /* The caller releases it. Not every queue for copies or video has timestamps, so those get none. */
 static struct timer *timer_of(ID3D12CommandQueue *queue)
 {
-    static IUnknownVtbl methods = {query_interface, add_reference, release};
     struct timer *timer = NULL;
-    if (ID3D12CommandQueue_GetPrivateData(queue, &timer_key, &(UINT){sizeof(void *)}, &timer) ==
+    if (ID3D12CommandQueue_GetPrivateData(queue, &fw_owned_key, &(UINT){sizeof(void *)}, &timer) ==
         S_OK)
         return timer;
     D3D12_COMMAND_QUEUE_DESC kind;
@@ -149,7 +163,8 @@ static struct timer *timer_of(ID3D12CommandQueue *queue)
     timer = calloc(1, sizeof *timer);
     if (!timer)
         return NULL;
-    *timer = (struct timer){{&methods}, 1, .kind = kind};
+    fw_owned_start(&timer->owned, end_timer);
+    timer->kind = kind;
     timer->works = make_parts(timer, queue);
     calibrate(timer, queue);
     timer->queue_id =
@@ -159,16 +174,14 @@ static struct timer *timer_of(ID3D12CommandQueue *queue)
     timer->next = timers;
     timers = timer;
     fw_unlock(&list_lock);
-    timer->works &=
-        SUCCEEDED(ID3D12CommandQueue_SetPrivateDataInterface(queue, &timer_key, &timer->unknown));
+    timer->works &= SUCCEEDED(
+        ID3D12CommandQueue_SetPrivateDataInterface(queue, &fw_owned_key, &timer->owned.unknown));
     return timer;
 }
 
 static bool record_list(struct timer *timer, UINT query, ID3D12GraphicsCommandList **list)
 {
-    if (FAILED(ID3D12Device_CreateCommandList(timer->device, timer->kind.NodeMask, timer->kind.Type,
-                                              timer->memory, NULL, &IID_ID3D12GraphicsCommandList,
-                                              (void **)list)))
+    if (!make_list(timer, timer->memory, list))
         return false;
     ID3D12GraphicsCommandList_EndQuery(*list, timer->queries, D3D12_QUERY_TYPE_TIMESTAMP, query);
     if (query % 2)
@@ -191,6 +204,32 @@ static struct slot *take_slot(struct timer *timer)
     return NULL;
 }
 
+/* Returns the list to run after the program's, or NULL if none of those has a marker. */
+static ID3D12GraphicsCommandList *record_fetch(struct timer *timer, struct fetch *fetch)
+{
+    if (!fetch->marks.heap_count)
+        return NULL;
+    bool is_open =
+        fetch->list
+            ? SUCCEEDED(ID3D12CommandAllocator_Reset(fetch->memory)) &&
+                  SUCCEEDED(ID3D12GraphicsCommandList_Reset(fetch->list, fetch->memory, NULL))
+            : make_results(timer, FW_MARKS12_RESULTS, &fetch->results) &&
+                  make_memory(timer, &fetch->memory) &&
+                  make_list(timer, fetch->memory, &fetch->list);
+    for (uint32_t i = 0, first = 0; is_open && i < fetch->marks.heap_count; i++) {
+        const struct fw_held_heap *heap = &fetch->marks.heaps[i];
+        ID3D12GraphicsCommandList_ResolveQueryData(fetch->list, heap->queries,
+                                                   D3D12_QUERY_TYPE_TIMESTAMP, 0, heap->count,
+                                                   fetch->results, first * sizeof(uint64_t));
+        first += heap->count;
+    }
+    if (is_open && SUCCEEDED(ID3D12GraphicsCommandList_Close(fetch->list)))
+        return fetch->list;
+    fw_marks12_clear(&fetch->marks);
+    timer->works = false;
+    return NULL;
+}
+
 static int64_t time_of(const struct timer *timer, uint64_t ticks)
 {
     return timer->ticks_ns +
@@ -207,6 +246,33 @@ static void bound_clock(struct timer *timer, const uint64_t ticks[2], int64_t su
     timer->ticks_ns = timer->ticks_ns > submit_ns ? timer->ticks_ns : submit_ns;
 }
 
+static void send_markers(const struct timer *timer, struct fetch *fetch,
+                         struct fw_gpu_span_record whole)
+{
+    const uint64_t *ticks = NULL;
+    if (fetch->marks.heap_count &&
+        FAILED(ID3D12Resource_Map(fetch->results, 0, NULL, (void **)&ticks)))
+        fetch->marks.span_count = 0;
+    for (uint32_t i = 0; i < fetch->marks.span_count; i++) {
+        const struct fw_marked_span *span = &fetch->marks.spans[i];
+        struct fw_gpu_span_record part = whole;
+        part.name = span->name;
+        part.flags = FW_PROBE_GPU_MARKER;
+        part.depth = span->depth;
+        if (ticks && span->start >= 0)
+            part.start_ns = time_of(timer, ticks[span->start]);
+        if (ticks && span->end >= 0)
+            part.end_ns = time_of(timer, ticks[span->end]);
+        /* Times outside the submit come from a run of the same list on another queue. */
+        if (span->start != span->end && whole.start_ns <= part.start_ns &&
+            part.start_ns < part.end_ns && part.end_ns <= whole.end_ns)
+            fw_probe_gpu_span(part);
+    }
+    if (ticks)
+        ID3D12Resource_Unmap(fetch->results, 0, &(D3D12_RANGE){0});
+    fw_marks12_clear(&fetch->marks);
+}
+
 static void collect(struct timer *timer)
 {
     /* That of a device that was removed is the largest number. */
@@ -221,12 +287,15 @@ static void collect(struct timer *timer)
         slot->number = 0;
         if (!timer->calibrated)
             bound_clock(timer, ticks[i], slot->submit_ns);
-        fw_probe_gpu_span((struct fw_gpu_span_record){.start_ns = time_of(timer, ticks[i][0]),
-                                                      .end_ns = time_of(timer, ticks[i][1]),
-                                                      .submit_ns = slot->submit_ns,
-                                                      .name = fw_probe_name("ExecuteCommandLists"),
-                                                      .queue = timer->queue_id,
-                                                      .tid = slot->tid});
+        struct fw_gpu_span_record whole = {.start_ns = time_of(timer, ticks[i][0]),
+                                           .end_ns = time_of(timer, ticks[i][1]),
+                                           .submit_ns = slot->submit_ns,
+                                           .name = fw_probe_name("ExecuteCommandLists"),
+                                           .queue = timer->queue_id,
+                                           .tid = slot->tid};
+        fw_probe_gpu_span(whole);
+        if (slot->fetch)
+            send_markers(timer, slot->fetch, whole);
     }
     if (ticks)
         ID3D12Resource_Unmap(timer->results, 0, &(D3D12_RANGE){0});
@@ -251,16 +320,22 @@ static uintptr_t submit_between(struct fw_hooked *call, struct timer *timer, str
 {
     ID3D12CommandQueue *queue = (ID3D12CommandQueue *)call->arguments[0];
     UINT count = (UINT)call->arguments[1];
-    void *lists[MOST_LISTS + 2];
+    ID3D12CommandList *const *given = (ID3D12CommandList *const *)call->arguments[2];
+    slot->fetch = slot->fetch ? slot->fetch : calloc(1, sizeof *slot->fetch);
+    if (slot->fetch)
+        fw_marks12_submit(&slot->fetch->marks, &timer->open, given, count);
+    void *lists[FW_MARKS12_LISTS + 3];
     lists[0] = slot->before;
-    memcpy(lists + 1, (const void *)call->arguments[2], count * sizeof *lists);
+    memcpy(lists + 1, given, count * sizeof *lists);
     lists[count + 1] = slot->after;
-    call->arguments[1] = count + 2;
+    lists[count + 2] = slot->fetch ? record_fetch(timer, slot->fetch) : NULL;
+    call->arguments[1] = count + 2 + (lists[count + 2] != NULL);
     call->arguments[2] = (uintptr_t)lists;
     uintptr_t result = fw_forward(call);
-    *slot =
-        (struct slot){slot->before, slot->after, ++timer->submits, now_ns, fw_platform_thread_id()};
-    timer->works = SUCCEEDED(ID3D12CommandQueue_Signal(queue, timer->fence, timer->submits));
+    slot->number = ++timer->submits;
+    slot->submit_ns = now_ns;
+    slot->tid = fw_platform_thread_id();
+    timer->works &= SUCCEEDED(ID3D12CommandQueue_Signal(queue, timer->fence, timer->submits));
     if (timer->calibrated && now_ns - timer->ticks_ns > recalibration_ns)
         calibrate(timer, queue);
     return result;
@@ -269,17 +344,31 @@ static uintptr_t submit_between(struct fw_hooked *call, struct timer *timer, str
 uintptr_t fw_timer12_submit(struct fw_hooked *call, int64_t now_ns)
 {
     UINT count = (UINT)call->arguments[1];
-    struct timer *timer =
-        count && fw_probe_recording() ? timer_of((ID3D12CommandQueue *)call->arguments[0]) : NULL;
-    if (!timer)
+    if (!count || !fw_probe_recording())
         return fw_forward(call);
+    struct timer *timer = timer_of((ID3D12CommandQueue *)call->arguments[0]);
+    if (!timer) {
+        fw_process.lacks |= 1U << FW_LACK_GPU_TIME;
+        return fw_forward(call);
+    }
     fw_lock(&timer->lock);
     collect(timer);
-    struct slot *slot = count <= MOST_LISTS ? take_slot(timer) : NULL;
+    struct slot *slot = count <= FW_MARKS12_LISTS ? take_slot(timer) : NULL;
     uintptr_t result = slot ? submit_between(call, timer, slot, now_ns) : fw_forward(call);
     fw_unlock(&timer->lock);
-    release(&timer->unknown);
+    fw_let_go(timer);
     if (!slot)
         fw_process.lacks |= 1U << FW_LACK_GPU_TIME;
     return result;
+}
+
+void fw_timer12_mark(void *queue, fw_name name)
+{
+    struct timer *timer = timer_of(queue);
+    if (!timer)
+        return;
+    fw_lock(&timer->lock);
+    fw_marks12_step(&timer->open, name);
+    fw_unlock(&timer->lock);
+    fw_let_go(timer);
 }

@@ -1,7 +1,5 @@
-/* timer_results.c: reads finished timestamps, puts them on the CPU's clock and sends them on. */
-#include <stdio.h>
-
-#include "probe/gl/timer.h"
+/* results.c: reads finished timestamps, puts them on the CPU's clock and sends them on. */
+#include "probe/timer/timer.h"
 
 enum {
     CALIBRATION_NS = 1000000000,
@@ -10,6 +8,10 @@ enum {
     CLOCK_SLACK_NS = 5000000,
     /* Work that starts this long before its flush was not just misplaced by the calibration. */
     EARLY_START_NS = 200000,
+
+    LONGEST_HANDOVER_NS = 500000, /* From one frame's work to the next's, on a busy GPU. */
+    CLOCK_STEP_NS = 500000,
+    DRIFT_DIVISOR = 5000, /* No two clocks drift apart faster than one part in this many. */
 };
 
 static int64_t later(int64_t a, int64_t b)
@@ -17,44 +19,57 @@ static int64_t later(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static void calibrate(struct fw_gl_context *context)
+static void calibrate(struct fw_timer *timer)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    if (context->driver.stamping != FW_GL_STAMP_PLAINLY ||
+    if (!timer->api->read_clock || timer->shares_cpu_clock ||
         (timer->calibrated_ns && fw_probe_now_ns() - timer->calibrated_ns < CALIBRATION_NS))
         return;
     /* A threaded driver drains its queue first, so the clock is read at the end of the call. A slow
      * call may also have lost its core since, so it is made again. */
     int64_t quickest_ns = INT64_MAX;
     for (int tries = 0; tries < 3 && quickest_ns > QUICK_READING_NS; tries++) {
-        GLint64 ticks = 0;
         int64_t start_ns = fw_probe_now_ns();
-        context->driver.get_integers64(GL_TIMESTAMP, &ticks);
+        uint64_t ticks = timer->api->read_clock(timer);
         int64_t end_ns = fw_probe_now_ns();
         if (end_ns - start_ns < quickest_ns) {
             quickest_ns = end_ns - start_ns;
             timer->calibrated_ns = end_ns;
-            timer->calibrated_ticks = (uint64_t)ticks;
+            timer->calibrated_ticks = ticks;
         }
     }
 }
 
-/* The counter wraps at its own width, which may be a second: this is the first time from
- * `earliest_ns` on at which it had the query's value. */
-static int64_t take_time(struct fw_gl_context *context, GLuint query, int64_t earliest_ns)
+/* Where the GPU's clock cannot be read, its work at least follows the calls that asked for it, and
+ * has ended by now. Between those bounds the clock is drawn to the one that is likely to be close:
+ * a GPU that is waited for is seen to finish at once, and one that ran dry starts at once. */
+static void bound_clock(struct fw_timer *timer, const struct fw_interval *interval,
+                        uint64_t start_ticks, uint64_t end_ticks)
 {
-    struct fw_gl_timer *timer = &context->timer;
-    GLuint64 ticks = 0;
-    context->driver.query_result(query, GL_QUERY_RESULT, &ticks);
-    timer->free_queries[timer->free_count++] = query;
-    int spare_bits = context->driver.timer_bits < 64 ? 64 - context->driver.timer_bits : 0;
+    int64_t length_ns = (int64_t)(end_ticks - start_ticks);
+    int64_t elapsed_ns = (int64_t)(end_ticks - timer->calibrated_ticks);
+    int64_t end_ns = timer->calibrated_ns ? timer->calibrated_ns + elapsed_ns : 0;
+    bool ran_on = interval->frame != timer->read_frame &&
+                  start_ticks - timer->calibrated_ticks < LONGEST_HANDOVER_NS;
+    bool was_awaited = timer->was_awaited && timer->read + 1 == timer->handed;
+    end_ns += ran_on || was_awaited ? CLOCK_STEP_NS : -elapsed_ns / DRIFT_DIVISOR;
+    end_ns = later(end_ns, later(interval->opened_ns + length_ns, interval->closed_ns));
+    int64_t now_ns = fw_probe_now_ns();
+    timer->calibrated_ns = end_ns < now_ns ? end_ns : now_ns;
+    timer->calibrated_ticks = end_ticks;
+}
+
+/* The counter wraps at its own width, which may be a second: this is the first time from
+ * `earliest_ns` on at which it had that value. */
+static int64_t time_of(const struct fw_timer *timer, uint64_t ticks, int64_t earliest_ns)
+{
+    int spare_bits = timer->clock_bits < 64 ? 64 - timer->clock_bits : 0;
     uint64_t earliest_ticks =
         timer->calibrated_ticks + (uint64_t)(earliest_ns - timer->calibrated_ns);
     return (int64_t)((uint64_t)earliest_ns +
                      ((ticks - earliest_ticks) << spare_bits >> spare_bits));
 }
 
-static void end_markers(struct fw_gl_timer *timer, uint32_t depth)
+static void end_markers(struct fw_timer *timer, uint32_t depth)
 {
     while (timer->read_depth > depth) {
         struct fw_gpu_span_record *span = &timer->read_markers[--timer->read_depth].span;
@@ -64,7 +79,7 @@ static void end_markers(struct fw_gl_timer *timer, uint32_t depth)
 }
 
 /* A marker that outlasts a frame is sent once for each. */
-static void follow_markers(struct fw_gl_timer *timer, const struct fw_gl_interval *interval,
+static void follow_markers(struct fw_timer *timer, const struct fw_interval *interval,
                            struct fw_gpu_span_record work)
 {
     work.flags &= ~(FW_PROBE_GPU_PASS | FW_PROBE_GPU_UNSPLIT);
@@ -78,16 +93,15 @@ static void follow_markers(struct fw_gl_timer *timer, const struct fw_gl_interva
     for (work.depth = same; work.depth < interval->depth; work.depth++) {
         work.name = interval->markers[work.depth].name;
         timer->read_markers[work.depth] =
-            (struct fw_gl_read_marker){interval->markers[work.depth], work};
+            (struct fw_read_marker){interval->markers[work.depth], work};
     }
     timer->read_depth = interval->depth;
     timer->read_frame = interval->frame;
 }
 
-static void send_interval(struct fw_gl_context *context, const struct fw_gl_interval *interval,
+static void send_interval(struct fw_timer *timer, const struct fw_interval *interval,
                           int64_t start_ns, int64_t end_ns)
 {
-    struct fw_gl_timer *timer = &context->timer;
     struct fw_gpu_span_record work = {
         .start_ns = start_ns,
         .end_ns = end_ns,
@@ -104,7 +118,7 @@ static void send_interval(struct fw_gl_context *context, const struct fw_gl_inte
     if (interval->pass || interval->flags & FW_PROBE_GPU_UNSPLIT)
         work.flags |= FW_PROBE_GPU_PASS;
     /* On llvmpipe, what lies before the flush is geometry, gathered from the draw calls. */
-    if (!interval->start_query)
+    if (!interval->start_stamp)
         work.submit_ns = interval->handed_ns;
     if (start_ns + EARLY_START_NS < interval->handed_ns && start_ns + EARLY_START_NS < end_ns)
         work.flags |= FW_PROBE_GPU_MAY_IDLE;
@@ -113,69 +127,42 @@ static void send_interval(struct fw_gl_context *context, const struct fw_gl_inte
     fw_probe_gpu_span(work);
 }
 
-static bool is_finished(const struct fw_gl_context *context, GLuint query)
+static void read_interval(struct fw_timer *timer, const struct fw_interval *interval)
 {
-    GLuint available = 0;
-    context->driver.query_status(query, GL_QUERY_RESULT_AVAILABLE, &available);
-    return available;
-}
-
-static void read_interval(struct fw_gl_context *context, const struct fw_gl_interval *interval)
-{
-    struct fw_gl_timer *timer = &context->timer;
+    uint64_t start_ticks =
+        interval->start_stamp ? timer->api->take(timer, interval->start_stamp) : 0;
+    uint64_t end_ticks = timer->api->take(timer, interval->end_stamp);
+    if (interval->spacer_stamp)
+        timer->api->take(timer, interval->spacer_stamp);
+    if (!end_ticks || (interval->start_stamp && !start_ticks))
+        return;
+    if (!timer->api->read_clock)
+        bound_clock(timer, interval, start_ticks, end_ticks);
     int64_t earliest_ns = interval->opened_ns - CLOCK_SLACK_NS;
-    int64_t start_ns = interval->start_query
-                           ? take_time(context, interval->start_query, earliest_ns)
-                           : interval->handed_ns - interval->geometry_ns;
-    int64_t end_ns = take_time(context, interval->end_query, earliest_ns);
-    if (interval->spacer_query)
-        timer->free_queries[timer->free_count++] = interval->spacer_query;
+    int64_t start_ns = interval->start_stamp ? time_of(timer, start_ticks, earliest_ns)
+                                             : interval->handed_ns - interval->geometry_ns;
+    int64_t end_ns = time_of(timer, end_ticks, earliest_ns);
     if (start_ns < earliest_ns || end_ns > fw_probe_now_ns() + CLOCK_SLACK_NS)
         return;
     start_ns = later(start_ns, timer->last_end_ns);
     if (end_ns > start_ns)
-        send_interval(context, interval, start_ns, end_ns);
+        send_interval(timer, interval, start_ns, end_ns);
 }
 
-static void read_finished(struct fw_gl_context *context, uint32_t end)
+void fw_timer_read(struct fw_timer *timer, uint32_t end)
 {
-    struct fw_gl_timer *timer = &context->timer;
+    calibrate(timer);
     for (; timer->read != end; timer->read++) {
-        const struct fw_gl_interval *interval = &timer->intervals[timer->read % FW_GL_INTERVALS];
+        const struct fw_interval *interval = &timer->intervals[timer->read % FW_TIMER_INTERVALS];
         if ((interval->frame != timer->read_frame && fw_probe_backlogged()) ||
-            !is_finished(context, interval->end_query))
+            !timer->api->is_finished(timer, interval->end_stamp))
             break;
-        read_interval(context, interval);
+        read_interval(timer, interval);
     }
     bool frame_goes_on =
         timer->read == timer->closed && !timer->open
             ? timer->frame == timer->read_frame && timer->depth
-            : timer->intervals[timer->read % FW_GL_INTERVALS].frame == timer->read_frame;
+            : timer->intervals[timer->read % FW_TIMER_INTERVALS].frame == timer->read_frame;
     if (!frame_goes_on)
         end_markers(timer, 0);
-}
-
-/* Contexts run side by side, so on one queue their passes would seem to nest. */
-static uint32_t new_queue(const struct fw_gl_context *context)
-{
-    char name[32] = "OpenGL";
-    uint32_t number = fw_gl_context_number(context);
-    if (number > 1)
-        snprintf(name, sizeof name, "OpenGL %u", number);
-    return fw_probe_queue(name,
-                          FW_PROBE_GPU_GRAPHICS | FW_PROBE_GPU_COMPUTE | FW_PROBE_GPU_TRANSFER);
-}
-
-void fw_gl_timer_read(struct fw_gl_context *context, uint32_t end)
-{
-    struct fw_gl_timer *timer = &context->timer;
-    const struct fw_gl_driver *driver = &context->driver;
-    GLint buffer;
-    if ((int32_t)(end - timer->read) <= 0 || !fw_gl_driver_unbind_query_buffer(driver, &buffer))
-        return;
-    if (!timer->queue)
-        timer->queue = new_queue(context);
-    calibrate(context);
-    read_finished(context, end);
-    fw_gl_driver_rebind_query_buffer(driver, buffer);
 }
