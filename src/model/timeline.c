@@ -51,15 +51,9 @@ void fw_timeline_sort(struct fw_timeline *timeline)
 void fw_timeline_copy_range(struct fw_timeline *out, const struct fw_timeline *source,
                             int64_t from_ns, int64_t to_ns)
 {
-    FW_EACH (span, source->spans) {
-        if (span->start_ns > to_ns || span->end_ns < from_ns)
-            continue;
-        FW_PUSH(out->spans, *span);
-        if (span->link) {
-            FW_PUSH(out->links, source->links.items[span->link - 1]);
-            out->spans.items[out->spans.count - 1].link = (uint32_t)out->links.count;
-        }
-    }
+    FW_EACH (span, source->spans)
+        if (span->start_ns <= to_ns && span->end_ns >= from_ns)
+            fw_timeline_add_span(out, *span, fw_span_link(source, span));
     FW_EACH (work, source->gpu_spans)
         if (fw_min_i64(work->submit_ns, work->start_ns) <= to_ns &&
             fw_max_i64(work->submit_ns, work->end_ns) >= from_ns)
