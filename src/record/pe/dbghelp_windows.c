@@ -107,11 +107,9 @@ static void push_name(const struct symbol *symbol, const IMAGEHLP_LINEW64 *line,
     if (line && line->FileName && line->LineNumber && line->LineNumber != hidden &&
         line->LineNumber != skipped) {
         char *file = fw_narrow(line->FileName);
-        fw_source_path(NULL, file, &text);
-        name.file = fw_intern_text(strings, fw_buffer_text(&text));
+        name.file = fw_intern_source_path(strings, NULL, file);
         name.line = line->LineNumber;
         name.language = (uint8_t)fw_language_of_source(file);
-        fw_buffer_release(&text);
         free(file);
     }
     FW_PUSH(*names, name);

@@ -185,15 +185,13 @@ static void push_name(const struct fw_dwarf_unit *unit, struct fw_fwy_name name,
 {
     const struct fw_dwarf_file *file = index < unit->files.count ? &unit->files.items[index] : NULL;
     if (file && file->name && line) {
-        struct fw_buffer given = {0}, path = {0};
+        struct fw_buffer given = {0};
         if (file->folder && file->folder[0] && !is_absolute(file->name))
             fw_buffer_printf(&given, "%s/", file->folder);
         fw_buffer_puts(&given, file->name);
-        fw_source_path(unit->folder, fw_buffer_text(&given), &path);
-        name.file = fw_intern_text(strings, fw_buffer_text(&path));
+        name.file = fw_intern_source_path(strings, unit->folder, fw_buffer_text(&given));
         name.line = line;
         fw_buffer_release(&given);
-        fw_buffer_release(&path);
     }
     if (name.function || name.file)
         FW_PUSH(*names, name);

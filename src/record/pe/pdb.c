@@ -91,11 +91,8 @@ static void name_place(struct fw_pdb *pdb, char *text, struct fw_fwy_name *name)
     name->line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
     if (!name->line)
         return;
-    struct fw_buffer path = {0};
-    fw_source_path(NULL, text, &path);
-    name->file = fw_intern_text(&pdb->strings, fw_buffer_text(&path));
+    name->file = fw_intern_source_path(&pdb->strings, NULL, text);
     name->language = fw_language_of_source(text);
-    fw_buffer_release(&path);
 }
 
 /* It answers with a function and a place for each call, innermost first, and then an empty line. */

@@ -6,15 +6,6 @@
 #include "record/runtimes/v8_inlining.h"
 #include "record/stacks/names.h"
 
-static fw_str add_path(struct fw_generated *generated, const char *file)
-{
-    struct fw_buffer path = {0};
-    fw_source_path(NULL, file, &path);
-    fw_str id = fw_intern_text(&generated->capture->strings, path.data);
-    fw_buffer_release(&path);
-    return id;
-}
-
 /* Without a line. */
 static struct fw_source own_source(struct fw_generated *generated, struct fw_code *code)
 {
@@ -22,7 +13,7 @@ static struct fw_source own_source(struct fw_generated *generated, struct fw_cod
         const char *home = code->assembly ? fw_assembly_path(code->assembly) : code->file;
         code->source = (struct fw_source){
             .function = fw_intern_text(&generated->capture->strings, code->name),
-            .file = add_path(generated, code->file),
+            .file = fw_intern_source_path(&generated->capture->strings, NULL, code->file),
             .is_library = fw_is_library_script(code->language, home, code->name),
         };
     }
@@ -135,7 +126,8 @@ static struct fw_source find_il_source(struct fw_generated *generated, struct fw
     struct fw_buffer file = {0};
     if (fw_assembly_find_line(code->assembly, generated->pid, code->token, (uint32_t)il_offset,
                               &file, &source.line))
-        source.file = add_path(generated, fw_buffer_text(&file));
+        source.file =
+            fw_intern_source_path(&generated->capture->strings, NULL, fw_buffer_text(&file));
     fw_buffer_release(&file);
     return source;
 }

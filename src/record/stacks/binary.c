@@ -11,7 +11,6 @@
 enum {
     SPIN_REACH = 48
 };
-static const uint64_t max_table_bytes = UINT64_C(512) << 20;
 
 static void read_pe_headers(struct fw_binary *binary)
 {
@@ -92,7 +91,7 @@ static bool read_at(const struct fw_binary *binary, uint64_t offset, void *bytes
 struct fw_cursor fw_binary_pe_table(struct fw_binary *binary)
 {
     size_t size = binary->index.size;
-    if (!binary->tables_read && binary->is_pe && size && size <= max_table_bytes &&
+    if (!binary->tables_read && binary->is_pe && size && size <= FW_MAX_UNWIND_TABLE_BYTES &&
         (binary->image = calloc(1, size))) {
         binary->image_size = size;
         fw_binary_read(binary, binary->index.offset, binary->image, size);

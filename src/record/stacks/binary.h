@@ -8,7 +8,8 @@
 #include "support/base/cursor.h"
 
 enum {
-    FW_BUILD_ID_LENGTH = 64
+    FW_BUILD_ID_LENGTH = 64,
+    FW_MAX_UNWIND_TABLE_BYTES = 512 << 20,
 };
 
 struct fw_segment_of_file {

@@ -15,7 +15,6 @@ enum {
     HEADER_BYTES = 4096,
     MAX_SEGMENTS = 64,
 };
-static const uint64_t max_table_bytes = UINT64_C(512) << 20;
 
 /* The start of .eh_frame_hdr, in the one encoding that linkers write. */
 struct index_header {
@@ -117,7 +116,7 @@ static void read_tables(struct fw_binary *binary)
         fw_binary_segment_at(binary, tables > index ? tables : index);
     uint64_t from = (tables < index ? tables : index) - segment->offset + segment->file_offset;
     uint64_t end = last ? last->file_offset + last->size : 0;
-    if (from >= end || end - from > max_table_bytes)
+    if (from >= end || end - from > FW_MAX_UNWIND_TABLE_BYTES)
         return;
     char *image = make_image(binary, end);
     if (!image || pread(binary->file, image, HEADER_BYTES < end ? HEADER_BYTES : end, 0) <= 0 ||

@@ -1,7 +1,6 @@
 #include "record/stacks/modules.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -12,7 +11,6 @@
 #include "knowledge/libraries.h"
 #include "record/proc.h"
 
-static const int open_flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
 static const char vdso_name[] = "[vdso]";
 static const uint64_t max_gap_bytes = UINT64_C(16) << 30; /* Between one file's segments. */
 static const uint64_t max_copied_bytes = UINT64_C(256) << 20;
@@ -23,8 +21,8 @@ int fw_open_as_seen_by(int32_t pid, const char *path)
     if (path[0] != '/')
         return -1;
     snprintf(rooted, sizeof rooted, "/proc/%d/root%s", fw_proc_live_thread(pid), path);
-    int file = open(rooted, open_flags);
-    return file >= 0 ? file : open(path, open_flags);
+    int file = fw_open(rooted);
+    return file >= 0 ? file : fw_open(path);
 }
 
 static uint64_t version_at_path(int32_t pid, const char *path)
@@ -51,7 +49,7 @@ static int open_file(const struct fw_modules *modules, const struct fw_module *m
     /* A program that was rebuilt while it ran is still reachable, but a library is not. */
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/exe", fw_proc_live_thread(modules->pid));
-    return is_program(modules, module) ? open(path, open_flags) : -1;
+    return is_program(modules, module) ? fw_open(path) : -1;
 }
 
 /* What is loaded of a file is enough to step through it, and to name what it exports. */

@@ -9,15 +9,10 @@ enum {
     READABLE_LENGTH = 80,
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 size_t fw_operator_length(const char *name, const char *at)
 {
     static const char word[] = "operator";
-    if (!starts_with(at, word) || (at > name && at[-1] != ':' && at[-1] != ' '))
+    if (!fw_starts_with(at, word) || (at > name && at[-1] != ':' && at[-1] != ' '))
         return 0;
     const char *sign = at + strlen(word);
     return strlen(word) + (*sign == ' ' ? 1 : strspn(sign, "<>=-"));
@@ -52,7 +47,7 @@ static void append_parts(struct fw_buffer *path, const char *parts)
     while (*parts) {
         size_t length = strcspn(parts, "/");
         const char *last = strrchr(fw_buffer_text(path), '/');
-        if (length == 2 && starts_with(parts, "..") && last && strcmp(last, "/..") != 0)
+        if (length == 2 && fw_starts_with(parts, "..") && last && strcmp(last, "/..") != 0)
             fw_buffer_truncate(path, (size_t)(last - path->data));
         else if (length > 1 || (length && parts[0] != '.'))
             fw_buffer_printf(path, "/%.*s", (int)length, parts);
@@ -71,7 +66,7 @@ void fw_source_path(const char *folder, const char *file, struct fw_buffer *path
     if (file[0] != '/' && (!folder || folder[0] != '/' || is_from_windows(file))) {
         if (!is_from_windows(file) && folder && is_from_windows(folder))
             fw_buffer_printf(&whole, "%s/", folder);
-        fw_buffer_puts(&whole, starts_with(file, "./") ? file + 2 : file);
+        fw_buffer_puts(&whole, fw_starts_with(file, "./") ? file + 2 : file);
         if (!is_from_windows(whole.data)) {
             *path = whole;
             return;
@@ -83,6 +78,15 @@ void fw_source_path(const char *folder, const char *file, struct fw_buffer *path
     }
     fw_hide_private(path, fw_buffer_text(&whole));
     fw_buffer_release(&whole);
+}
+
+fw_str fw_intern_source_path(struct fw_strings *strings, const char *folder, const char *file)
+{
+    struct fw_buffer path = {0};
+    fw_source_path(folder, file, &path);
+    fw_str id = fw_intern_text(strings, path.data);
+    fw_buffer_release(&path);
+    return id;
 }
 
 enum fw_language fw_language_of_source(const char *file)

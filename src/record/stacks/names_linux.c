@@ -54,11 +54,6 @@ static const char *spell(demangler *demangle, const char *symbol, int options)
     return spelling.length ? spelling.text : NULL;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void append_bare_name(struct fw_buffer *name, const char *full)
 {
     static const char anonymous[] = "(anonymous namespace)::";
@@ -71,12 +66,12 @@ static void append_bare_name(struct fw_buffer *name, const char *full)
             in_operator = !depth;
             fw_buffer_append(name, at, length);
             at += length;
-        } else if (starts_with(at, anonymous)) {
+        } else if (fw_starts_with(at, anonymous)) {
             at += strlen(anonymous);
-        } else if (starts_with(at, "[abi:")) {
+        } else if (fw_starts_with(at, "[abi:")) {
             at += strcspn(at, "]");
             at += *at != '\0';
-        } else if (starts_with(at, " const::")) {
+        } else if (fw_starts_with(at, " const::")) {
             at += strlen(" const");
         } else {
             depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
@@ -93,7 +88,7 @@ static void append_bare_name(struct fw_buffer *name, const char *full)
 
 enum fw_language fw_demangle(const char *symbol, struct fw_buffer *name)
 {
-    if (!starts_with(symbol, "_Z") && !starts_with(symbol, "_R"))
+    if (!fw_starts_with(symbol, "_Z") && !fw_starts_with(symbol, "_R"))
         return FW_LANGUAGE_UNKNOWN;
     char mangled[MAX_SYMBOL_LENGTH];
     snprintf(mangled, sizeof mangled, "%s", symbol);

@@ -270,12 +270,9 @@ static void name_by_symbol(struct fw_symbols *symbols, uint64_t offset, struct f
 static void push_name(struct fw_symbols *symbols, fw_fwy_names *names, struct fw_fwy_name name,
                       struct unit *unit, const char *file)
 {
-    if (file && name.line) {
-        struct fw_buffer path = {0};
-        fw_source_path(text_attribute(&unit->lines, DW_AT_comp_dir), file, &path);
-        name.file = fw_intern_text(&symbols->strings, fw_buffer_text(&path));
-        fw_buffer_release(&path);
-    }
+    if (file && name.line)
+        name.file = fw_intern_source_path(&symbols->strings,
+                                          text_attribute(&unit->lines, DW_AT_comp_dir), file);
     name.line = name.file ? name.line : 0;
     if (name.function || name.file)
         FW_PUSH(*names, name);
