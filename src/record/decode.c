@@ -46,16 +46,6 @@ static struct fw_unwound attached_stack(struct fw_recorded *recorded,
     return unwound;
 }
 
-/* A process may be named after one of the program's arguments, as a thread may. */
-static fw_str public_name(struct fw_recorded *recorded, const char *name)
-{
-    struct fw_buffer shown = {0};
-    fw_private_words_hide(&recorded->private_words, name, &shown);
-    fw_str id = fw_intern(&recorded->capture->strings, shown.data, shown.length);
-    fw_buffer_release(&shown);
-    return id;
-}
-
 static fw_str peer_name(struct fw_recorded *recorded, const struct fw_probe_peer *peer)
 {
     if (!peer->name && peer->pid <= 0)
@@ -69,7 +59,7 @@ static fw_str peer_name(struct fw_recorded *recorded, const struct fw_probe_peer
                        : NULL;
         if (!peer->name)
             fw_proc_thread_name(peer->pid, peer->pid, name);
-        *known = 1 + public_name(recorded, text ? text : name);
+        *known = 1 + fw_recorded_public_name(recorded, text ? text : name);
         fw_strings_release(&given);
     }
     return (fw_str)(*known - 1);

@@ -2,6 +2,7 @@
 
 #include "probe/entry.h"
 #include "probe/windows/inject.h"
+#include "record/options.h"
 #include "record/pe/headers.h"
 #include "record/proc_windows.h"
 #include "record/stacks/binary.h"
@@ -9,12 +10,6 @@
 #include "support/os/path.h"
 #include "support/os/process.h"
 #include "support/os/support.h"
-
-/* A shell's statuses for a program that cannot start. */
-enum {
-    CANNOT_EXECUTE = 126,
-    NOT_FOUND = 127,
-};
 
 static const char *const obstacles[] = {
     [FW_INJECTION_NOT_X86_64] = "is not a 64-bit program on x86-64 Windows 10 or later, and only "
@@ -116,7 +111,7 @@ static bool create(const char *path, const wchar_t *wide_path, const char *const
     bool ok = CreateProcessW(wide_path, wide_line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL,
                              &startup, &started) ||
               fw_os_fail(err, path, "cannot start");
-    err->status = ok ? err->status : CANNOT_EXECUTE;
+    err->status = ok ? err->status : FW_CANNOT_EXECUTE;
     *launched = (struct fw_launched){started.hProcess, started.hThread};
     free(wide_line);
     fw_buffer_release(&line);
@@ -159,7 +154,7 @@ bool fw_launch_suspended(const char *const *argv, const struct fw_shared_memory 
 {
     char *path = find_program(argv[0]);
     if (!path)
-        return fw_fail_with(err, NOT_FOUND, "%s: no such program", argv[0]);
+        return fw_fail_with(err, FW_PROGRAM_NOT_FOUND, "%s: no such program", argv[0]);
     wchar_t *wide_path = fw_wide(path);
     char *probe = may_start(path, wide_path, err) ? fw_probe_path(err) : NULL;
     bool ok = probe && create(path, wide_path, argv, launched, err) &&

@@ -38,6 +38,12 @@ static inline bool fw_needs_no_frames(const struct fw_record_options *options, b
     return options->pid || (!options->frame_on && (options->headless || computed));
 }
 
+/* A shell's statuses for a program that cannot start. */
+enum fw_launch_status {
+    FW_CANNOT_EXECUTE = 126,
+    FW_PROGRAM_NOT_FOUND = 127,
+};
+
 struct fw_saved_capture {
     char *path;
     int64_t presents; /* Of the process that made most. */

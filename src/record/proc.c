@@ -171,6 +171,20 @@ bool fw_proc_status(int32_t id, const char *name, char *value, size_t size)
     return value[0] != '\0';
 }
 
+int32_t fw_proc_inner_id(int32_t id)
+{
+    char ids[256];
+    const char *last = fw_proc_status(id, "NSpid", ids, sizeof ids) ? strrchr(ids, '\t') : NULL;
+    return last ? (int32_t)strtol(last, NULL, 10) : 0;
+}
+
+void fw_proc_allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 void fw_proc_list(int32_t pid, fw_pids *ids)
 {
     char path[40];

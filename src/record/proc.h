@@ -27,6 +27,12 @@ bool fw_proc_file(int32_t pid, const char *name, struct fw_buffer *text);
 /* A line of a process's or thread's status, from the tab after its name. */
 bool fw_proc_status(int32_t id, const char *name, char *value, size_t size);
 
+/* A process's or thread's id in its own pid namespace; 0 if unknown. */
+int32_t fw_proc_inner_id(int32_t id);
+
+/* Raises this process's limit on open files as far as it may. */
+void fw_proc_allow_many_files(void);
+
 typedef FW_ARRAY(int32_t) fw_pids;
 /* Appends its threads, or for 0 all processes. */
 void fw_proc_list(int32_t pid, fw_pids *ids);

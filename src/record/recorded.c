@@ -162,13 +162,19 @@ uint32_t fw_recorded_thread_index(struct fw_recorded *recorded, int32_t tid)
     return index;
 }
 
+fw_str fw_recorded_public_name(struct fw_recorded *recorded, const char *name)
+{
+    struct fw_buffer shown = {0};
+    fw_private_words_hide(&recorded->private_words, name, &shown);
+    fw_str id = fw_intern(&recorded->capture->strings, shown.data, shown.length);
+    fw_buffer_release(&shown);
+    return id;
+}
+
 static void name_thread(struct fw_recorded *recorded, struct fw_recorded_thread *thread,
                         const char *given)
 {
-    struct fw_buffer name = {0};
-    fw_private_words_hide(&recorded->private_words, given, &name);
-    thread->name = fw_intern(&recorded->capture->strings, name.data, name.length);
-    fw_buffer_release(&name);
+    thread->name = fw_recorded_public_name(recorded, given);
     if (thread->index != FW_NO_THREAD)
         recorded->capture->threads.items[thread->index].name = thread->name;
 }

@@ -80,7 +80,10 @@ void fw_recorded_describe_thread(struct fw_recorded *recorded, int32_t tid,
                                  const struct fw_thread_message *message);
 void fw_recorded_name_thread(struct fw_recorded *recorded, int32_t tid, fw_name script_name);
 
-/* Both accept any number, and give 0 for one that names nothing. */
+/* For a thread or a process, which may be named after one of the program's arguments. */
+fw_str fw_recorded_public_name(struct fw_recorded *recorded, const char *name);
+
+/* These accept any number, and give 0 for one that names nothing. */
 fw_str fw_recorded_name(struct fw_recorded *recorded, fw_name name);
 /* For a name that the program may have made up from its arguments or environment. */
 fw_str fw_recorded_marker(struct fw_recorded *recorded, fw_name name);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "knowledge/signs.h"
 #include "record/outside/exports.h"
@@ -68,9 +67,7 @@ struct fw_outside *fw_outside_open(int32_t pid, const char *frame_on, struct fw_
     if (!fw_outside_python_open(pid, shared))
         outside->lacks |= 1U << FW_LACK_PYTHON_VERSION;
     /* Each thread takes a few descriptors. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    fw_proc_allow_many_files();
     return outside;
 }
 
@@ -108,9 +105,8 @@ static void name_thread(struct fw_outside *outside, struct fw_watched_thread *th
 
 static int32_t own_id_of(int32_t tid)
 {
-    char ids[80];
-    const char *last = fw_proc_status(tid, "NSpid", ids, sizeof ids) ? strrchr(ids, '\t') : NULL;
-    return last ? (int32_t)strtol(last, NULL, 10) : tid;
+    int32_t inner = fw_proc_inner_id(tid);
+    return inner ? inner : tid;
 }
 
 static void add_thread(struct fw_outside *outside, int32_t tid)

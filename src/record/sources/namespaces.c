@@ -7,14 +7,6 @@
 #include "probe/entry.h"
 #include "record/proc.h"
 
-/* The last of its ids is that of the innermost namespace. */
-static int32_t innermost_id(int32_t id)
-{
-    char ids[256];
-    const char *last = fw_proc_status(id, "NSpid", ids, sizeof ids) ? strrchr(ids, '\t') : NULL;
-    return last ? (int32_t)strtol(last, NULL, 10) : 0;
-}
-
 static bool holds_probe(int32_t pid)
 {
     struct fw_buffer maps = {0};
@@ -34,7 +26,7 @@ int32_t fw_outer_pid(uint32_t space, int32_t inner_pid)
         snprintf(path, sizeof path, "/proc/%d/ns/pid", pid);
         struct stat link;
         bool visible = stat(path, &link) == 0;
-        if ((visible && space && link.st_ino != space) || innermost_id(pid) != inner_pid)
+        if ((visible && space && link.st_ino != space) || fw_proc_inner_id(pid) != inner_pid)
             continue;
         found = visible && (space || holds_probe(pid)) ? pid : FW_PID_UNSURE;
     }
@@ -48,7 +40,7 @@ int32_t fw_outer_tid(int32_t outer_pid, int32_t inner_tid)
     fw_proc_list(outer_pid, &threads);
     /* It is most likely among the newest. */
     size_t left = threads.count;
-    while (left && innermost_id(threads.items[left - 1]) != inner_tid)
+    while (left && fw_proc_inner_id(threads.items[left - 1]) != inner_tid)
         left--;
     int32_t found = left ? threads.items[left - 1] : 0;
     FW_RELEASE(threads);

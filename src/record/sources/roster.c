@@ -18,8 +18,8 @@ enum {
     SWEEPS_PER_NAME = 16
 };
 
-static void *post(struct fw_roster *roster, const struct fw_roster_thread *thread,
-                  enum fw_message_kind kind, const void *body, size_t size)
+void *fw_roster_post(struct fw_roster *roster, const struct fw_roster_thread *thread,
+                     enum fw_message_kind kind, const void *body, size_t size)
 {
     struct fw_message header = {kind, (uint32_t)size, thread->image, thread->tid};
     return fw_message_add(&roster->messages, header, body);
@@ -38,8 +38,8 @@ static void post_maps(struct fw_roster *roster, struct fw_roster_image *image, i
 {
     struct fw_buffer text = {0};
     if (!image->foreign && !image->gone && fw_proc_maps(image->pid, &text))
-        post(roster, &(struct fw_roster_thread){.image = image->image}, FW_MESSAGE_MAPS, text.data,
-             text.length + 1);
+        fw_roster_post(roster, &(struct fw_roster_thread){.image = image->image}, FW_MESSAGE_MAPS,
+                       text.data, text.length + 1);
     /* As when it has made itself non-dumpable. Then nothing else finds its later libraries. */
     bool unreadable = !text.length && !image->gone;
     if (unreadable)
@@ -63,7 +63,7 @@ static void post_thread(struct fw_roster *roster, uint32_t index)
                                         slot->flags & FW_SLOT_BORN_IN_API,
                                         !thread->announced};
     memcpy(message.name, thread->name, sizeof thread->name);
-    post(roster, thread, FW_MESSAGE_THREAD, &message, sizeof message);
+    fw_roster_post(roster, thread, FW_MESSAGE_THREAD, &message, sizeof message);
     thread->announced = true;
 }
 
@@ -119,7 +119,7 @@ static void announce_image(struct fw_roster *roster, struct fw_roster_image *ima
     if (program && program < FW_SHARED_NAME_BYTES - sizeof given)
         memcpy(given, roster->shared->names + program, sizeof given - 1);
     fw_name_program(image->foreign || image->gone ? 0 : image->pid, given, &message);
-    post(roster, thread, FW_MESSAGE_PROCESS, &message, sizeof message);
+    fw_roster_post(roster, thread, FW_MESSAGE_PROCESS, &message, sizeof message);
     image->announced = true;
     image->announced_ns = now_ns;
     post_maps(roster, image, now_ns);
@@ -226,7 +226,8 @@ struct draining {
 static void post_record(void *context, struct fw_record header, const void *record)
 {
     struct draining *draining = context;
-    void *copy = post(draining->roster, draining->thread, FW_MESSAGE_RECORD, record, header.size);
+    void *copy =
+        fw_roster_post(draining->roster, draining->thread, FW_MESSAGE_RECORD, record, header.size);
     memcpy(copy, &header, sizeof header);
     if (header.type == FW_RECORD_USAGE && header.size >= sizeof(struct fw_usage_record)) {
         poll_core_waits(draining->roster, (uint32_t)(draining->thread - draining->roster->threads));
@@ -255,7 +256,7 @@ static void drain_thread(struct fw_roster *roster, uint32_t index, int64_t now_n
         thread->dropped += loss.dropped;
         if (loss.dropped || loss.damaged) {
             loss.time_ns = fw_clock_ns();
-            post(roster, thread, FW_MESSAGE_LOSS, &loss, sizeof loss);
+            fw_roster_post(roster, thread, FW_MESSAGE_LOSS, &loss, sizeof loss);
         }
     }
     if (!ended && image->gone) {
@@ -285,8 +286,9 @@ static void forget_ended_images(struct fw_roster *roster, int64_t now_ns)
         if (image->threads || (image->announced && !image->foreign && !image->gone))
             continue;
         if (image->announced)
-            post(roster, &(struct fw_roster_thread){.image = image->image}, FW_MESSAGE_END,
-                 &(struct fw_end_message){now_ns, image->abrupt}, sizeof(struct fw_end_message));
+            fw_roster_post(roster, &(struct fw_roster_thread){.image = image->image},
+                           FW_MESSAGE_END, &(struct fw_end_message){now_ns, image->abrupt},
+                           sizeof(struct fw_end_message));
         release_image(image);
         *image = roster->images.items[--roster->images.count];
     }

@@ -61,6 +61,10 @@ static inline int64_t fw_roster_frame_late_ns(const struct fw_roster *roster, ui
     return late_at_ns;
 }
 
+/* Adds a message from that thread. Returns as fw_message_add does. */
+void *fw_roster_post(struct fw_roster *roster, const struct fw_roster_thread *thread,
+                     enum fw_message_kind kind, const void *body, size_t size);
+
 /* At each tick. */
 void fw_roster_poll_core_waits(struct fw_roster *roster);
 void fw_roster_drain(struct fw_roster *roster, int64_t now_ns);

@@ -35,10 +35,7 @@ static void look(struct fw_roster *roster, uint32_t index, int64_t now_ns, int64
     size += sizeof message - STACK_BYTES;
     /* It may have entered a wrapped call meanwhile, which will report itself. */
     if (!roster->shared->slots[index].open_function)
-        fw_message_add(
-            &roster->messages,
-            (struct fw_message){FW_MESSAGE_BLOCKED, (uint32_t)size, thread->image, thread->tid},
-            &message);
+        fw_roster_post(roster, thread, FW_MESSAGE_BLOCKED, &message, size);
 }
 
 /* How overdue the process's next present is; negative if it is not, or none is expected. */

@@ -101,14 +101,6 @@ static bool is_in_wait(const struct fw_slot *slot)
             kind == FW_CALL_READBACK || fw_call_presents(kind));
 }
 
-static void post(struct fw_roster *roster, uint32_t index, enum fw_message_kind kind,
-                 const void *body, size_t size)
-{
-    const struct fw_roster_thread *thread = &roster->threads[index];
-    fw_message_add(&roster->messages,
-                   (struct fw_message){kind, (uint32_t)size, thread->image, thread->tid}, body);
-}
-
 static void look(struct fw_roster *roster, uint32_t index, bool wants_blocked)
 {
     static union {
@@ -122,6 +114,7 @@ static void look(struct fw_roster *roster, uint32_t index, bool wants_blocked)
         } blocked;
     } out;
     struct watched *one = &watched[index];
+    const struct fw_roster_thread *thread = &roster->threads[index];
     const struct fw_slot *slot = &roster->shared->slots[index];
     int64_t owed_ns = one->owed_ns, run_ns = run_ns_of(one);
     int64_t ran_ns = run_ns < 0 ? owed_ns : fw_min_i64(run_ns - one->run_ns, owed_ns);
@@ -147,7 +140,7 @@ static void look(struct fw_roster *roster, uint32_t index, bool wants_blocked)
     if (blocked) {
         out.blocked.message =
             (struct fw_blocked_message){held_ns, owed_ns, {call, .state = FW_SAMPLE_BLOCKED}};
-        post(roster, index, FW_MESSAGE_BLOCKED, &out, sizeof out.blocked.message + size);
+        fw_roster_post(roster, thread, FW_MESSAGE_BLOCKED, &out, sizeof out.blocked.message + size);
         return;
     }
     size += sizeof out.running.record;
@@ -155,10 +148,10 @@ static void look(struct fw_roster *roster, uint32_t index, bool wants_blocked)
                                                    held_ns,
                                                    (uint32_t)fw_min_i64(ran_ns, FW_NS_PER_S),
                                                    function};
-    post(roster, index, FW_MESSAGE_RECORD, &out, size);
+    fw_roster_post(roster, thread, FW_MESSAGE_RECORD, &out, size);
     if (freed_ns - held_ns > longest_hold_ns)
-        post(roster, index, FW_MESSAGE_LOSS, &(struct fw_loss_message){freed_ns},
-             sizeof(struct fw_loss_message));
+        fw_roster_post(roster, thread, FW_MESSAGE_LOSS, &(struct fw_loss_message){freed_ns},
+                       sizeof(struct fw_loss_message));
 }
 
 static int64_t period_of(const struct watched *one, bool presents, int64_t late_ns)

@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "record/proc.h"
 #include "record/stacks/launcher.h"
 #include "support/os/clock.h"
 
@@ -100,23 +100,16 @@ static void set_outcome(struct fw_naming *naming, struct fw_name_source *source,
     FW_PUSH(naming->names, (struct fw_fwy_name){.build_id = source->build_id, .outcome = outcome});
 }
 
-/* An editor may load hundreds of the user's libraries. The program, started earlier, keeps its
- * limit. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 static struct fw_name_source *source_of(struct fw_naming *naming, fw_str build_id)
 {
     FW_EACH (source, naming->sources) {
         if ((*source)->build_id == build_id)
             return *source;
     }
+    /* An editor may load hundreds of the user's libraries. The program, started earlier, keeps its
+     * limit. */
     if (!naming->sources.count)
-        allow_many_files();
+        fw_proc_allow_many_files();
     struct fw_name_source *source = fw_alloc(1, sizeof *source);
     *source = (struct fw_name_source){build_id, .file = -1};
     FW_PUSH(naming->sources, source);
