@@ -8,7 +8,7 @@
 #include "support/base/intern.h"
 
 /* A place in the source, in the capture's strings. */
-struct fw_source {
+struct fw_code_source {
     fw_str function, file;
     uint32_t line;
     bool is_known, is_library;
@@ -22,7 +22,7 @@ struct fw_code {
     struct fw_assembly *assembly; /* May be NULL. */
     struct fw_jit_position *positions;
     /* Found when first needed: its own, and one for each position. */
-    struct fw_source source, *sources;
+    struct fw_code_source source, *sources;
     const char *file;
     char name[];
 };

@@ -7,11 +7,11 @@
 #include "record/stacks/names.h"
 
 /* Without a line. */
-static struct fw_source own_source(struct fw_generated *generated, struct fw_code *code)
+static struct fw_code_source own_source(struct fw_generated *generated, struct fw_code *code)
 {
     if (!code->source.is_known && code->name[0] && fw_is_script(code->language)) {
         const char *home = code->assembly ? fw_assembly_path(code->assembly) : code->file;
-        code->source = (struct fw_source){
+        code->source = (struct fw_code_source){
             .function = fw_intern_text(&generated->capture->strings, code->name),
             .file = fw_intern_source_path(&generated->capture->strings, NULL, code->file),
             .is_library = fw_is_library_script(code->language, home, code->name),
@@ -35,7 +35,7 @@ static const struct fw_jit_position *position_at(const struct fw_code *code, uin
 }
 
 static fw_stack add_source(struct fw_generated *generated, fw_stack caller,
-                           const struct fw_code *code, struct fw_source source)
+                           const struct fw_code *code, struct fw_code_source source)
 {
     struct fw_stack_frame frame = {
         .caller = caller,
@@ -54,7 +54,7 @@ static fw_stack add_bytecode(struct fw_generated *generated, fw_stack caller, st
     if (!code || code->frame.shape != FW_JIT_BYTECODE)
         return caller;
     const struct fw_jit_position *position = position_at(code, address);
-    struct fw_source source = own_source(generated, code);
+    struct fw_code_source source = own_source(generated, code);
     source.line = position ? position->line : 0;
     return add_source(generated, caller, code, source);
 }
@@ -101,8 +101,8 @@ static fw_stack add_compiled_script(struct fw_generated *generated, fw_stack cal
     const struct fw_jit_position *position = position_at(code, address);
     if (position && !code->sources)
         find_inlined_sources(generated, code, time_ns);
-    struct fw_source outer = own_source(generated, code);
-    struct fw_source inner = position ? code->sources[position - code->positions] : outer;
+    struct fw_code_source outer = own_source(generated, code);
+    struct fw_code_source inner = position ? code->sources[position - code->positions] : outer;
     if (inner.function != outer.function || inner.file != outer.file)
         caller = add_source(generated, caller, code, outer);
     return add_source(generated, caller, code, inner);
@@ -119,10 +119,10 @@ static bool is_bought_in(const struct fw_stacks *stacks, fw_stack caller)
     return frame && frame->file;
 }
 
-static struct fw_source find_il_source(struct fw_generated *generated, struct fw_code *code,
-                                       uint64_t il_offset)
+static struct fw_code_source find_il_source(struct fw_generated *generated, struct fw_code *code,
+                                            uint64_t il_offset)
 {
-    struct fw_source source = own_source(generated, code);
+    struct fw_code_source source = own_source(generated, code);
     struct fw_buffer file = {0};
     if (fw_assembly_find_line(code->assembly, generated->pid, code->token, (uint32_t)il_offset,
                               &file, &source.line))
@@ -135,13 +135,13 @@ static struct fw_source find_il_source(struct fw_generated *generated, struct fw
 static fw_stack add_compiled_il(struct fw_generated *generated, fw_stack caller,
                                 struct fw_code *code, uint64_t address)
 {
-    struct fw_source source = own_source(generated, code);
+    struct fw_code_source source = own_source(generated, code);
     if (!code->assembly || source.is_library || !source.function)
         return add_source(generated, caller, code, source);
     const struct fw_jit_position *position = position_at(code, address);
     if (!code->sources)
         code->sources = fw_alloc(code->position_count + 1, sizeof *code->sources);
-    struct fw_source *known = &code->sources[position ? position - code->positions + 1 : 0];
+    struct fw_code_source *known = &code->sources[position ? position - code->positions + 1 : 0];
     if (!known->is_known)
         *known = find_il_source(generated, code, position ? position->source : FW_IL_NOWHERE);
     source = *known;
