@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "support/base/array.h"
+#include "support/base/memory.h"
 #include "support/base/units.h"
 #include "support/os/clock.h"
 

@@ -11,7 +11,6 @@ enum form {
     FORM_ADDR = 0x01,
     FORM_BLOCK2 = 0x03,
     FORM_BLOCK4 = 0x04,
-    FORM_STRING = 0x08,
     FORM_BLOCK = 0x09,
     FORM_BLOCK1 = 0x0a,
     FORM_STRP = 0x0e,

@@ -5,7 +5,6 @@ enum {
     DEBUG_ENTRY_BYTES = 28,
     MAGIC_64_BIT = 0x20b,
     MACHINE_X86_64 = 0x8664,
-    EXECUTABLE = 0x20000000,
 };
 
 bool fw_pe_open(struct fw_cursor file, struct fw_pe *pe)
@@ -36,7 +35,6 @@ bool fw_pe_section(const struct fw_pe *pe, size_t index, struct fw_pe_section *s
         .address = (uint32_t)fw_cursor_peek(row, 12, 4),
         .file_size = (uint32_t)fw_cursor_peek(row, 16, 4),
         .file_offset = (uint32_t)fw_cursor_peek(row, 20, 4),
-        .is_code = fw_cursor_peek(row, 36, 4) & EXECUTABLE,
     };
     return row.left == SECTION_BYTES;
 }

@@ -34,7 +34,6 @@ struct fw_pe_section {
     struct fw_cursor name; /* Eight bytes. */
     uint32_t address, size;
     uint32_t file_offset, file_size;
-    bool is_code;
 };
 
 /* `file` may be only the headers. False if it is no PE file. */

@@ -9,11 +9,6 @@
 /* How much waiting a late reading may put on the wrong side of a record. */
 static const int64_t tolerance_ns = 2 * (int64_t)FW_TICK_NS;
 
-void fw_core_waits_add(struct fw_core_waits *waits, struct fw_core_wait_reading reading)
-{
-    waits->readings[waits->count++ % FW_COUNT_OF(waits->readings)] = reading;
-}
-
 void fw_core_waits_poll(struct fw_core_waits *waits, uint32_t asked, int32_t pid, int32_t tid)
 {
     if (asked == waits->answered)
@@ -23,7 +18,7 @@ void fw_core_waits_poll(struct fw_core_waits *waits, uint32_t asked, int32_t pid
     if (!fw_proc_thread_ready_time(pid, tid, &reading.ready_ns, &reading.arrivals))
         return;
     reading.time_ns = fw_clock_ns();
-    fw_core_waits_add(waits, reading);
+    waits->readings[waits->count++ % FW_COUNT_OF(waits->readings)] = reading;
 }
 
 static int64_t ready_ns_at(const struct fw_core_waits *waits, const struct fw_usage_record *record)

@@ -20,7 +20,6 @@ struct fw_core_waits {
 
 /* At each tick. `asked` is the slot's ready_asked. */
 void fw_core_waits_poll(struct fw_core_waits *waits, uint32_t asked, int32_t pid, int32_t tid);
-void fw_core_waits_add(struct fw_core_waits *waits, struct fw_core_wait_reading reading);
 /* Sets ready_ns in each of the thread's records in turn. Poll first. */
 void fw_core_waits_fill(struct fw_core_waits *waits, struct fw_usage_record *record);
 

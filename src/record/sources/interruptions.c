@@ -65,13 +65,10 @@ static void watch_stop(struct fw_roster *roster, struct fw_roster_image *image, 
     image->asked_ns = now_ns;
 }
 
-struct moments {
-    int64_t *items;
-    size_t count, capacity;
-};
+typedef FW_ARRAY(int64_t) moment_list;
 
 /* When the thread that wrote the record certainly ran. */
-static void add_moments(struct moments *moments, const struct fw_message *message)
+static void add_moments(moment_list *moments, const struct fw_message *message)
 {
     const struct fw_record *record = (const void *)(message + 1);
     if (record->type == FW_RECORD_SPAN && record->size >= sizeof(struct fw_span_record))
@@ -93,7 +90,7 @@ static struct fw_interruption longest_silence(const struct fw_buffer *messages, 
 {
     struct fw_buffer drained = {.data = messages->data + offset,
                                 .length = messages->length - offset};
-    struct moments moments = {0};
+    moment_list moments = {0};
     FW_PUSH(moments, stall.end_ns);
     for (const struct fw_message *message = NULL; (message = fw_message_next(&drained, message));) {
         if (message->kind == FW_MESSAGE_RECORD && message->image == image)

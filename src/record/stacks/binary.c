@@ -6,7 +6,6 @@
 
 #include "record/pe/headers.h"
 #include "record/stacks/spin_loop.h"
-#include "support/base/map.h"
 
 enum {
     SPIN_REACH = 48

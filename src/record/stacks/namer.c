@@ -82,11 +82,11 @@ static void keep_modest(struct fw_namer_pace *pace)
     sigprocmask(SIG_UNBLOCK, &timers, NULL);
 
     /* A sanitizer starts with terabytes. */
-    char text[128] = "", *field = text;
+    char text[128] = "";
     FILE *usage = fopen("/proc/self/statm", "re");
     rlim_t pages = 0;
     if (usage && fgets(text, sizeof text, usage))
-        pages = strtoull(field, &field, 10);
+        pages = strtoull(text, NULL, 10);
     if (usage)
         fclose(usage);
     rlim_t limit = pages * (rlim_t)getpagesize() + max_memory_bytes;

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "support/os/file.h"
-#include "support/os/path.h"
 #include "system/live/kernel_files.h"
 #include "system/words.h"
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/os/environment.h"
 #include "system/live/counters_windows.h"
 
 #include <psapi.h>

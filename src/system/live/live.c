@@ -5,7 +5,6 @@
 #include "support/base/units.h"
 #include "support/os/clock.h"
 #include "support/os/interrupt.h"
-#include "system/live/counters.h"
 #include "system/live/family.h"
 #include "system/live/gpus.h"
 #include "system/live/machine.h"

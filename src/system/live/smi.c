@@ -8,7 +8,6 @@
 #include "support/os/thread.h"
 #include "system/live/gpus.h"
 #include "system/saved/saved.h"
-#include "system/words.h"
 
 /* Without persistence mode, a machine with many GPUs takes some seconds to wake them. */
 enum {
