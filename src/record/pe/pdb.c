@@ -42,7 +42,7 @@ static struct fw_pdb *start_reader(const struct fw_pe *pe, const char *program)
     close(answers[1]);
     if (error)
         return NULL;
-    /* It takes no turns, as a namer does. */
+    /* Unlike a namer, it takes no turns. */
     setpriority(PRIO_PROCESS, (id_t)pid, LOWEST_PRIORITY);
     struct fw_pdb *pdb = fw_alloc(1, sizeof *pdb);
     *pdb = (struct fw_pdb){pe, fdopen(questions[1], "w"), fdopen(answers[0], "r")};

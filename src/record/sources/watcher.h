@@ -1,5 +1,6 @@
 /* watcher.h: samples threads that are blocked in something that the probe does not wrap, such as
- * a page fault, a direct system call or a call inside the C library. It never disturbs them. */
+ * a page fault, a direct system call or a call inside the C library. On Linux it never disturbs
+ * them. On Windows it samples running threads too, and holds each as it does. */
 #ifndef FW_RECORD_SOURCES_WATCHER_H
 #define FW_RECORD_SOURCES_WATCHER_H
 

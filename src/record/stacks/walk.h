@@ -55,8 +55,10 @@ void fw_walk_offer_bytecode(struct fw_walk *walk, uint64_t address);
 /* Says what the stack holds from frame `first` outwards, unless that is too much for a path. */
 void fw_walk_describe_path(const struct fw_walk *walk, size_t first,
                            const struct fw_site_record *site, struct fw_site_path *path);
-/* For when the modules have changed. */
+/* Whether its outermost frame is in the runtime's heap of code, but in none that is known yet. */
 bool fw_walk_ends_in_untold_code(const struct fw_walk *walk);
+
+/* For when the modules have changed. */
 void fw_walk_forget_places(struct fw_walk *walk);
 void fw_walk_release(struct fw_walk *walk);
 
