@@ -11,8 +11,7 @@ static void find_cause(const struct fw_analysis *analysis, struct fw_frame_detai
     const struct fw_slowdown *stutter = fw_pacing_stutter(&pacing, detail->frame);
     const struct fw_slowdown *stretch = fw_pacing_stretch(&pacing, detail->frame);
     struct fw_slowdown slowdown = {detail->frame, 1, fw_ms(frames->duration_ns[detail->frame]),
-                                   fw_expected_ms(frames, detail->frame),
-                                   detail->frame < pacing.startup.frames};
+                                   fw_expected_ms(frames, detail->frame)};
     if (stutter || stretch)
         slowdown = stutter ? *stutter : *stretch;
     detail->is_stutter = stutter;

@@ -3,7 +3,6 @@
 
 #include "analyze/account/pieces.h"
 #include "analyze/account/walk.h"
-#include "analyze/frames/readings.h"
 
 enum {
     /* Frames this close together share a window. */

@@ -1,7 +1,5 @@
 #include "analyze/account/totals.h"
 
-#include "analyze/frames/usual.h"
-
 enum {
     gpu = FW_MOST_STAGES, /* As a stage. */
     lag_frames = 3,       /* A stage's time may be written this many rows from its frame's. */

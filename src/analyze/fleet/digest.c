@@ -50,7 +50,7 @@ static void keep_labels(struct fw_digest *digest, const struct fw_capture *captu
 }
 
 static struct fw_loss loss_of(struct fw_arena *arena, const struct fw_capture *capture,
-                              const struct fw_explained *explained, bool is_stretch)
+                              const struct fw_explained *explained)
 {
     const struct fw_cause *cause = &explained->cause;
     return (struct fw_loss){
@@ -63,7 +63,6 @@ static struct fw_loss loss_of(struct fw_arena *arena, const struct fw_capture *c
         .frame = fw_frame_row(capture, explained->slowdown.first).number,
         .frame_count = (int64_t)explained->slowdown.count,
         .lost_us = llround(fmin(1000 * fw_slowdown_lost_ms(&explained->slowdown), 1e15)),
-        .is_stretch = is_stretch,
         .startup = explained->slowdown.startup,
         .external = fw_cause_is_external(cause),
     };
@@ -96,9 +95,9 @@ struct fw_digest fw_digest_of(const struct fw_analysis *analysis,
         fw_arena_alloc(arena, causes->stutters.count + causes->stretches.count, sizeof *losses);
     digest.losses = losses;
     FW_EACH (stutter, causes->stutters)
-        losses[digest.loss_count++] = loss_of(arena, capture, stutter, false);
+        losses[digest.loss_count++] = loss_of(arena, capture, stutter);
     FW_EACH (stretch, causes->stretches)
-        losses[digest.loss_count++] = loss_of(arena, capture, stretch, true);
+        losses[digest.loss_count++] = loss_of(arena, capture, stretch);
     return digest;
 }
 

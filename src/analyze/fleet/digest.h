@@ -11,7 +11,7 @@ struct fw_loss {
     const char *name, *fix;
     struct fw_site site;
     int64_t frame, frame_count, lost_us;
-    bool is_stretch, startup, external;
+    bool startup, external;
 };
 
 struct fw_label {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyze/compare/run.h"
-#include "support/base/sort.h"
 
 static void keep_worst(struct fw_arena *arena, struct fw_tally *tally,
                        const struct fw_digest *digest, struct fw_loss loss)

@@ -103,8 +103,10 @@ double fw_column_median(const struct fw_frames *frames, enum fw_frame_column col
     return median;
 }
 
-double fw_column_share(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
-                       size_t count)
+/* The sum of a column of times over the sum of the frame times. A few pauses of half a second or
+ * more, as for loading, are left out: one could outweigh thousands of frames. */
+static double column_share(const struct fw_frames *frames, enum fw_frame_column column,
+                           size_t first, size_t count)
 {
     const float *values = frames->columns[column];
     double part_ms = 0, whole_ns = 0;
@@ -132,7 +134,7 @@ double fw_column_share(const struct fw_frames *frames, enum fw_frame_column colu
 double fw_gpu_share(const struct fw_capture *capture, size_t first, size_t count)
 {
     const struct fw_frames *frames = &capture->frames;
-    double share = fw_column_share(frames, FW_COLUMN_GPU_BUSY_MS, first, count);
+    double share = column_share(frames, FW_COLUMN_GPU_BUSY_MS, first, count);
     if (isnan(share))
         share = fw_column_mean(frames, FW_COLUMN_GPU_LOAD_PCT, first, count) / 100;
     if (!isnan(share) || !count)

@@ -28,10 +28,6 @@ double fw_column_mean(const struct fw_frames *frames, enum fw_frame_column colum
                       size_t count);
 double fw_column_median(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
                         size_t count);
-/* The sum of a column of times over the sum of the frame times. A few pauses of half a second or
- * more, as for loading, are left out: one could outweigh thousands of frames. */
-double fw_column_share(const struct fw_frames *frames, enum fw_frame_column column, size_t first,
-                       size_t count);
 /* From 0 to about 1: by GPU busy times, else by the logged load. */
 double fw_gpu_share(const struct fw_capture *capture, size_t first, size_t count);
 

@@ -5,7 +5,6 @@
 #include "analyze/frames/readings.h"
 #include "analyze/profile/flatten.h"
 #include "analyze/profile/pass_tree.h"
-#include "knowledge/calls.h"
 
 /* A stretch of the thread's time with one innermost call or zone, or with none. */
 struct piece {

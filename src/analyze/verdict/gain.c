@@ -2,9 +2,8 @@
  * runs no more than a few frames ahead of it, and the display or a limiter still holds the rate. */
 #include "analyze/verdict/gain.h"
 
-#include "knowledge/rates.h"
-
 #include "knowledge/calls.h"
+#include "knowledge/rates.h"
 
 /* An estimate is meant to hold to within this. */
 static const double tolerance = 1.1;
