@@ -54,20 +54,13 @@ static void add(struct row *row, struct fw_piece piece)
     FW_PUSH(row->account->pieces, piece);
 }
 
-static double pass_ms(const struct fw_capture *capture, size_t pass, size_t frame)
-{
-    const struct fw_gpu_profile *profile = &capture->gpu_profile;
-    size_t column = (size_t)fw_frame_number(&capture->frames, frame);
-    return column < profile->columns ? profile->pass_ms[pass * profile->columns + column] : 0;
-}
-
 /* A GPU Trace may have passes but no counter of its load. */
 static double busy_ms(const struct fw_capture *capture, size_t frame)
 {
     double ms = fw_frame_value(&capture->frames, FW_COLUMN_GPU_BUSY_MS, frame), passes_ms = 0;
     for (size_t i = 0; isnan(ms) && i < capture->gpu_profile.passes.count; i++)
         if (capture->gpu_profile.passes.items[i].parent == FW_NO_PARENT)
-            passes_ms += pass_ms(capture, i, frame);
+            passes_ms += fw_profile_pass_ms(capture, i, frame);
     return passes_ms > 0 ? passes_ms : ms;
 }
 
@@ -79,7 +72,7 @@ static void add_gpu_work(struct row *row, size_t frame, double ms)
     double *own_ms = fw_alloc(profile->passes.count + 1, sizeof *own_ms);
     for (size_t i = profile->passes.count; i-- > 0;) {
         uint32_t parent = profile->passes.items[i].parent;
-        double whole_ms = pass_ms(row->capture, i, frame);
+        double whole_ms = fw_profile_pass_ms(row->capture, i, frame);
         struct fw_piece pass = piece;
         pass.ms = whole_ms + own_ms[i];
         pass.zone = &row->columns->passes[i];

@@ -144,3 +144,10 @@ double fw_gpu_share(const struct fw_capture *capture, size_t first, size_t count
                            fw_frame_end_ns(frames, first + count - 1));
     return load.most > 0 ? load.mean / 100 : NAN;
 }
+
+double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame)
+{
+    const struct fw_gpu_profile *profile = &capture->gpu_profile;
+    size_t column = (size_t)fw_frame_number(&capture->frames, frame);
+    return column < profile->columns ? profile->pass_ms[pass * profile->columns + column] : 0;
+}

@@ -1,4 +1,4 @@
-/* readings.h: a counter, or a per-frame column, summed up over part of a run. */
+/* readings.h: a counter, or a per-frame column, read over part of a run. */
 #ifndef FW_ANALYZE_FRAMES_READINGS_H
 #define FW_ANALYZE_FRAMES_READINGS_H
 
@@ -30,5 +30,8 @@ double fw_column_median(const struct fw_frames *frames, enum fw_frame_column col
                         size_t count);
 /* From 0 to about 1: by GPU busy times, else by the logged load. */
 double fw_gpu_share(const struct fw_capture *capture, size_t first, size_t count);
+
+/* The time of one of the GPU profile's passes in one frame. Both are indexes. */
+double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame);
 
 #endif

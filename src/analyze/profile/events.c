@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyze/frames/readings.h"
 #include "analyze/profile/gpu_profile.h"
 #include "knowledge/calls.h"
 

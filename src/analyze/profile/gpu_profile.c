@@ -11,13 +11,6 @@ enum {
 };
 static const double least_top_share = 0.05, least_candidate_share = 0.02;
 
-double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame)
-{
-    const struct fw_gpu_profile *profile = &capture->gpu_profile;
-    size_t column = (size_t)fw_frame_number(&capture->frames, frame);
-    return column < profile->columns ? profile->pass_ms[pass * profile->columns + column] : 0;
-}
-
 static double total_ms_of(const struct fw_capture *capture, size_t pass, size_t first, size_t count)
 {
     const struct fw_gpu_profile *profile = &capture->gpu_profile;

@@ -9,7 +9,5 @@ struct fw_passes fw_profile_passes(const struct fw_analysis *analysis, fw_notes 
 
 /* The path of each of the profile's passes, in the arena; NULL for one that lies too deep. */
 const char **fw_profile_paths(const struct fw_analysis *analysis);
-/* `pass` and `frame` are indexes. */
-double fw_profile_pass_ms(const struct fw_capture *capture, size_t pass, size_t frame);
 
 #endif
