@@ -54,14 +54,19 @@ struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack)
     };
 }
 
-const char *fw_caller_of(const struct fw_analysis *analysis, fw_stack stack)
+fw_stack fw_calling_frame(const struct fw_analysis *analysis, fw_stack own)
 {
     const struct fw_stacks *stacks = &analysis->capture->stacks;
-    const struct fw_stack_frame *own = fw_stack_top(stacks, fw_user_frame(analysis, stack));
-    const struct fw_stack_frame *frame = own;
-    /* A function that calls itself was called by whatever began that. */
-    while (frame && frame->function == own->function)
-        frame = fw_stack_top(stacks, fw_user_frame(analysis, frame->caller));
+    const struct fw_stack_frame *frame, *callee = fw_stack_top(stacks, own);
+    while ((frame = fw_stack_top(stacks, own)) && frame->function == callee->function)
+        own = fw_user_frame(analysis, frame->caller);
+    return own;
+}
+
+const char *fw_caller_of(const struct fw_analysis *analysis, fw_stack stack)
+{
+    const struct fw_stack_frame *frame = fw_stack_top(
+        &analysis->capture->stacks, fw_calling_frame(analysis, fw_user_frame(analysis, stack)));
     const char *caller = frame ? fw_capture_text(analysis->capture, frame->function) : NULL;
     return caller && fw_caller_is_telling(caller) ? caller : NULL;
 }

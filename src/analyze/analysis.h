@@ -41,6 +41,9 @@ const char *fw_leaf_of(const struct fw_analysis *analysis, fw_stack stack);
 struct fw_site fw_site_of(const struct fw_analysis *analysis, fw_stack stack);
 /* The function that called that frame; NULL if there is none, or its name says nothing. */
 const char *fw_caller_of(const struct fw_analysis *analysis, fw_stack stack);
+/* The user's frame that called `own`, which is one too, or 0. A function that calls itself was
+ * called by whatever began that. */
+fw_stack fw_calling_frame(const struct fw_analysis *analysis, fw_stack own);
 /* "file:line" of this very frame, or NULL. */
 const char *fw_frame_location(const struct fw_analysis *analysis, fw_stack stack);
 /* A location with only the last folder of its path, for text. Accepts NULL. */

@@ -58,12 +58,6 @@ static int busiest_first(const void *left, const void *right)
     return FW_COMPARE(b->busy_ms, a->busy_ms);
 }
 
-static int longest_first(const void *left, const void *right)
-{
-    const struct fw_event *a = left, *b = right;
-    return FW_COMPARE(b->end_ns - b->start_ns, a->end_ns - a->start_ns);
-}
-
 static bool is_wait(unsigned kind)
 {
     return (kind >= FW_CALL_GPU_WAIT && kind <= FW_CALL_ACQUIRE) || kind == FW_CALL_LOCK ||
@@ -105,10 +99,8 @@ static void list_events(struct fw_frame_detail *detail, const struct fw_tracks *
                                   span->thread, NULL, fw_frames_at(&capture->frames, span->end_ns),
                                   span->stack});
     }
-    FW_SORT(detail->events.list, longest_first);
     detail->events.total = detail->events.list.count;
-    if (top && detail->events.list.count > top)
-        detail->events.list.count = top;
+    fw_keep_top_events(&detail->events, false, top);
 }
 
 struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t frame, size_t top)

@@ -196,8 +196,7 @@ static void add_typical(struct surveyor *surveyor, const struct fw_usual_frame *
             piece->flags & FW_PIECE_SPINS && !(piece->flags & FW_PIECE_WATCHES_CLOCK) ? piece->ms
                                                                                       : 0;
         survey->guessed_ms += piece->basis ? piece->ms : 0;
-        bool presents = piece->call_kind == FW_CALL_PRESENT || piece->call_kind == FW_CALL_ACQUIRE;
-        survey->present_ms += presents ? piece->ms : 0;
+        survey->present_ms += fw_call_presents(piece->call_kind) ? piece->ms : 0;
         add_cost(surveyor, piece);
         if (survey->has_totals && piece->thread < FW_MOST_STAGES)
             survey->stage_path_ms[piece->thread] += piece->ms;
@@ -206,8 +205,7 @@ static void add_typical(struct surveyor *surveyor, const struct fw_usual_frame *
         survey->stage_ms[thread] += fw_stage_work_ms(surveyor->capture, frame->index, thread);
     FW_EACH (link, surveyor->account.links) {
         survey->spin_ms += link->spins && !link->outer ? link->held_ms : 0;
-        bool presents = link->call_kind == FW_CALL_PRESENT || link->call_kind == FW_CALL_ACQUIRE;
-        survey->present_ms += presents ? link->held_ms : 0;
+        survey->present_ms += fw_call_presents(link->call_kind) ? link->held_ms : 0;
     }
     double gpu_ms = fw_frame_value(&surveyor->capture->frames, FW_COLUMN_GPU_BUSY_MS, frame->index);
     if (isnan(gpu_ms) || submits_a_stutter(&surveyor->capture->frames, frame))

@@ -242,12 +242,13 @@ struct fw_track *fw_track_waits(struct fw_tracks *tracks, struct fw_track *track
     track->has_waits = true;
     struct lister lister = {tracks, fw_track_segments(tracks, track), traces_waits(tracks)};
     FW_EACH (segment, track->segments) {
-        bool brief = segment->call && fw_is_brief(segment->call);
-        if (segment->call)
-            add_call(&lister, segment);
-        if (!segment->call)
+        if (!segment->call) {
             add_own_time(&lister, segment);
-        else if (brief && fw_resource_works(segment->doing.resource) && has_samples(track, segment))
+            continue;
+        }
+        add_call(&lister, segment);
+        if (fw_is_brief(segment->call) && fw_resource_works(segment->doing.resource) &&
+            has_samples(track, segment))
             lister.sampling = false;
     }
     push(&lister, (struct fw_wait){0});

@@ -130,8 +130,8 @@ static void add_calls(struct collection *collection, const struct fw_explanation
     FW_EACH (use, explanation->calls.uses) {
         struct fw_item item = cost(FW_ITEM_CALL, use->name, use->total_ms, (double)use->count,
                                    explanation->calls.frames, use->sampled);
-        item.follows = use->kind == FW_CALL_PRESENT || use->kind == FW_CALL_ACQUIRE ||
-                       use->kind == FW_CALL_WAIT || use->kind == FW_CALL_EVENT_WAIT;
+        item.follows = fw_call_presents(use->kind) || use->kind == FW_CALL_WAIT ||
+                       use->kind == FW_CALL_EVENT_WAIT;
         add(collection, item);
     }
     if (explanation->calls.uses.count)

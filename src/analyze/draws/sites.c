@@ -35,15 +35,6 @@ static uint64_t place_of(const struct chooser *chooser, fw_stack site)
     return fw_line_key(chooser->analysis->capture, site);
 }
 
-/* A function that calls itself was called by whatever began that. */
-static fw_stack caller_of(const struct chooser *chooser, fw_stack site)
-{
-    fw_stack caller = site;
-    while (caller && frame_at(chooser, caller)->function == frame_at(chooser, site)->function)
-        caller = fw_user_frame(chooser->analysis, frame_at(chooser, caller)->caller);
-    return caller;
-}
-
 static uint64_t look_of(const struct chooser *chooser, const struct fw_timed_draw *call)
 {
     const struct fw_draw_state *state =
@@ -75,7 +66,8 @@ static void note_use(struct chooser *chooser, const struct fw_draws *draws, uint
 /* A helper may draw through functions that only it calls. */
 static fw_stack past_helpers(const struct chooser *chooser, fw_stack site)
 {
-    for (fw_stack at = site, caller; (caller = caller_of(chooser, at)); at = caller) {
+    for (fw_stack at = site, caller; (caller = fw_calling_frame(chooser->analysis, at));
+         at = caller) {
         if (at != site && !fw_map_get(&chooser->only_place, frame_at(chooser, at)->function, 0))
             break;
         if (fw_map_find(&chooser->helpers, place_of(chooser, at)))
@@ -94,7 +86,7 @@ void fw_choose_draw_sites(const struct fw_analysis *analysis, struct fw_draws *d
         if ((*fw_map_slot(&chooser.seen, use))++)
             continue;
         fw_stack site = fw_user_frame(analysis, call->draw->stack);
-        for (fw_stack caller; (caller = caller_of(&chooser, site)); site = caller)
+        for (fw_stack caller; (caller = fw_calling_frame(analysis, site)); site = caller)
             note_use(&chooser, draws, i, site, caller);
     }
     struct fw_map by_stack = {0};

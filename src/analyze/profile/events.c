@@ -71,11 +71,11 @@ static int longest_first(const void *left, const void *right)
     return FW_COMPARE(b->end_ns - b->start_ns, a->end_ns - a->start_ns);
 }
 
-static void keep_the_best(struct search *search)
+void fw_keep_top_events(struct fw_events *events, bool by_start, size_t top)
 {
-    FW_SORT(search->found.list, search->query->by_start ? earliest_first : longest_first);
-    if (search->query->top && search->found.list.count > search->query->top)
-        search->found.list.count = search->query->top;
+    FW_SORT(events->list, by_start ? earliest_first : longest_first);
+    if (top && events->list.count > top)
+        events->list.count = top;
 }
 
 static void add(struct search *search, struct fw_event event)
@@ -84,7 +84,7 @@ static void add(struct search *search, struct fw_event event)
     search->found.total++;
     FW_PUSH(search->found.list, event);
     if (top && search->found.list.count / 2 > top + 256)
-        keep_the_best(search);
+        fw_keep_top_events(&search->found, search->query->by_start, top);
 }
 
 /* A worker's long wait for its next job would top every frame's list, unless it is asked for. */
@@ -214,7 +214,7 @@ struct fw_events fw_find_events(const struct fw_analysis *analysis,
     if (capture->gpu_profile.present)
         collect_passes(&search);
     collect_interruptions(&search, first_ns, last_ns);
-    keep_the_best(&search);
+    fw_keep_top_events(&search.found, query->by_start, query->top);
     fw_timeline_release(&timeline);
     fw_map_release(&search.verdicts);
     return search.found;

@@ -40,6 +40,8 @@ struct fw_events {
 
 struct fw_events fw_find_events(const struct fw_analysis *analysis,
                                 const struct fw_event_query *query);
+/* Orders and cuts the list as a query with these members would. */
+void fw_keep_top_events(struct fw_events *events, bool by_start, size_t top);
 
 /* Whether the filter accepts the thread's name or its id. */
 bool fw_thread_matches(const struct fw_analysis *analysis, struct fw_name_filter filter,

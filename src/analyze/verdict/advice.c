@@ -201,7 +201,7 @@ static const char *chore_fix(const struct fw_analysis *analysis, enum fw_chore c
     const struct fw_stacks *stacks = &analysis->capture->stacks;
     enum fw_language language = fw_script_language(stacks, stack);
     for (size_t i = 0; !language && i < stacks->frames.count; i++)
-        if (stacks->frames.items[i].language >= FW_LANGUAGE_PYTHON)
+        if (fw_is_script(stacks->frames.items[i].language))
             language = stacks->frames.items[i].language;
     return fw_chore_fix(chore, language);
 }
