@@ -10,6 +10,8 @@
 #define FW_GT_SATURATED_PCT 80
 /* A GPU that idles this much of the time waits for work, and its units' loads say little. */
 #define FW_GT_IDLE_PCT 30.0
+/* Memory or compute is the limit once its load leads the other's by more points than this. */
+#define FW_GT_LEAD_PCT 15
 
 #define FW_GT_PERCENT_OF_PEAK ".avg.pct_of_peak_sustained_elapsed"
 #define FW_GT_WARP_STATE_PREFIX "PCSampler.tpc__warps_issue_stalled_"

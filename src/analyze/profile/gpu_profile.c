@@ -9,7 +9,7 @@ enum {
     longest_parent_path =
         2048, /* Passes below it are left out, so that paths take linear memory. */
 };
-static const double least_top_share = 0.05, least_candidate_share = 0.02;
+static const double least_top_share = 0.05;
 
 static double total_ms_of(const struct fw_capture *capture, size_t pass, size_t first, size_t count)
 {
@@ -94,7 +94,7 @@ static struct fw_pass pass_of(const struct fw_capture *capture, const struct ran
         .share = share,
         .longest_ms = timed->longest_ms,
         .async_candidate =
-            timed->is_serial && share >= least_candidate_share &&
+            timed->is_serial && share >= FW_LEAST_CANDIDATE_SHARE &&
             (timed->parent == FW_NO_PARENT || !profile->passes.items[timed->parent].is_serial),
     };
 }

@@ -6,6 +6,8 @@
 #include "analyze/rules/counters/investigation.h"
 
 #define FW_NO_PASS SIZE_MAX
+/* For a smaller pass, a second queue's semaphores cost about what the overlap would gain. */
+#define FW_LEAST_CANDIDATE_SHARE 0.02
 
 struct fw_gpu_time {
     double total_ms, ms_per_frame;

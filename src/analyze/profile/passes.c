@@ -7,8 +7,7 @@
 #include "analyze/profile/gpu_profile.h"
 #include "analyze/profile/pass_tree.h"
 
-/* Below these, a second queue's semaphores cost about what the overlap would gain. */
-static const double least_candidate_share = 0.02;
+/* All candidates together must have this much of the busy time to be worth a second queue. */
 static const double least_async_share = 0.10;
 /* A queue beside the busiest that overlaps less than this runs in turns with it. */
 static const double least_overlap = 0.10;
@@ -42,7 +41,7 @@ static double share_of(int64_t part_ns, int64_t whole_ns)
 static bool computes_serially(const struct fw_pass_tree *tree, const struct fw_pass_node *node)
 {
     return (node->flags & (FW_GPU_COMPUTE | FW_GPU_GRAPHICS)) == FW_GPU_COMPUTE &&
-           share_of(node->serial_ns, tree->busy_ns) >= least_candidate_share;
+           share_of(node->serial_ns, tree->busy_ns) >= FW_LEAST_CANDIDATE_SHARE;
 }
 
 static struct fw_pass pass_of(const struct fw_analysis *analysis, const struct fw_pass_tree *tree,

@@ -3,8 +3,6 @@
 
 enum {
     HOT_C = 85,
-    TIGHT_PCT = 90,
-    FULL_PCT = 95,
     SLOW_PCIE_GEN = 2,
     FEW_PCIE_LANES = 4,
 };
@@ -90,10 +88,10 @@ static struct fw_note link_traffic(const struct fw_gpu_load *load)
 static struct fw_note vram_pressure(const struct fw_gpu_load *load)
 {
     double full_pct = load->vram_full_pct, used_mib = load->peak[FW_GPU_VRAM_USED_MIB];
-    if (!(full_pct > TIGHT_PCT))
+    if (!(full_pct > FW_TIGHT_VRAM_PCT))
         return nothing;
     return (struct fw_note){FW_NOTE_VRAM_TIGHT,
-                            fw_high_if(full_pct > FULL_PCT),
+                            fw_high_if(full_pct > FW_FULL_VRAM_PCT),
                             {0, full_pct, used_mib, load->vram_total_mib}};
 }
 

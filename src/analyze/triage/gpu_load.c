@@ -8,7 +8,6 @@
 
 enum {
     ACTIVE_SM_PCT = 10,
-    BUSY_SM_PCT = 50,
     SATURATED_SM_PCT = 80,
     LEAST_SERIES = 10, /* Fewer samples show no shape. */
     LEAST_GROWTH_MIB = 64,
@@ -144,9 +143,9 @@ static void sum_up_busy(struct fw_gpu_load *load, struct samples all)
         load->throttle_known |= sample->throttle_known;
         if (isnan(load->peak[FW_GPU_SM_PCT])
                 ? !(sample->value[FW_GPU_PSTATE] >= FIRST_RESTING_PSTATE)
-                : sample->value[FW_GPU_SM_PCT] >= BUSY_SM_PCT)
+                : sample->value[FW_GPU_SM_PCT] >= FW_BUSY_SM_PCT)
             FW_PUSH(awake, sample);
-        if (!(sample->value[FW_GPU_SM_PCT] >= BUSY_SM_PCT))
+        if (!(sample->value[FW_GPU_SM_PCT] >= FW_BUSY_SM_PCT))
             continue;
         FW_PUSH(busy, sample);
         if (sample->value[FW_GPU_SM_PCT] > SATURATED_SM_PCT)

@@ -5,7 +5,10 @@
 #include "model/system_state.h"
 
 enum {
-    FW_FIRST_SAVING_PSTATE = 3 /* GeForce drivers hold P2 under CUDA by design. */
+    FW_FIRST_SAVING_PSTATE = 3, /* GeForce drivers hold P2 under CUDA by design. */
+    FW_BUSY_SM_PCT = 50,
+    FW_TIGHT_VRAM_PCT = 90,
+    FW_FULL_VRAM_PCT = 95,
 };
 
 struct fw_gpu_load {

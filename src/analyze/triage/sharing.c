@@ -3,8 +3,6 @@
 
 enum {
     NOTABLE_SM_PCT = 20,
-    BUSY_SM_PCT = 50,
-    TIGHT_PCT = 90,
     MOST_NAMED = 3,
 };
 
@@ -56,7 +54,7 @@ void fw_triage_sharing(struct fw_triage *triage)
     int index = load->gpu->index;
     double sm_pct = load->active[FW_GPU_SM_PCT];
     bool load_is_theirs =
-        theirs.has_load ? theirs.sm_pct >= NOTABLE_SM_PCT : !ours.count && sm_pct >= BUSY_SM_PCT;
+        theirs.has_load ? theirs.sm_pct >= NOTABLE_SM_PCT : !ours.count && sm_pct >= FW_BUSY_SM_PCT;
     triage->load_is_of_others = load_is_theirs && !(ours.count && ours.sm_pct >= theirs.sm_pct);
     enum fw_severity severity = fw_high_if(triage->load_is_of_others);
     if (load_is_theirs)
@@ -64,7 +62,7 @@ void fw_triage_sharing(struct fw_triage *triage)
                        (struct fw_note){ours.count ? FW_NOTE_LOAD_SHARED : FW_NOTE_LOAD_OF_OTHERS,
                                         severity,
                                         {index, fmin(theirs.sm_pct, 100), fmin(ours.sm_pct, 100)}});
-    else if (load->vram_full_pct > TIGHT_PCT && theirs.vram_mib > load->vram_total_mib / 4)
+    else if (load->vram_full_pct > FW_TIGHT_VRAM_PCT && theirs.vram_mib > load->vram_total_mib / 4)
         add_with_users(triage, (struct fw_note){FW_NOTE_VRAM_SHARED,
                                                 severity,
                                                 {index, theirs.vram_mib, load->vram_total_mib}});

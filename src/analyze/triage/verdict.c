@@ -4,12 +4,10 @@
 
 enum {
     SATURATED_PCT = 80,
-    BUSY_PCT = 50,
     LIGHT_PCT = 40,
     ACTIVE_PCT = 10,
     RESTING_PCT = 5,
     SPIKY_SPREAD_PCT = 50,
-    FULL_PCT = 95,
     MOSTLY_THROTTLED_PCT = 50,
 };
 
@@ -53,8 +51,8 @@ static enum fw_bottleneck bottleneck_of(const struct fw_triage *triage)
 {
     const struct fw_gpu_load *load = triage->judged;
     double sm = fw_triage_active(triage, FW_GPU_SM_PCT), cpu = triage->cpu.pct;
-    if (load &&
-        ((sm >= BUSY_PCT && load->slowed_pct >= 50) || load->held_by_power || load->clock_stuck))
+    if (load && ((sm >= FW_BUSY_SM_PCT && load->slowed_pct >= 50) || load->held_by_power ||
+                 load->clock_stuck))
         return FW_BOTTLENECK_THROTTLED;
     if (load && load->sm_high - load->sm_low >= SPIKY_SPREAD_PCT && !isnan(load->vram_growth_mib_s))
         return FW_BOTTLENECK_LOADING;
@@ -69,7 +67,7 @@ static enum fw_bottleneck bottleneck_of(const struct fw_triage *triage)
         return FW_BOTTLENECK_ENCODER;
     if (triage->cpu.saturated)
         return FW_BOTTLENECK_CPU;
-    if (load && load->vram_full_pct > FULL_PCT)
+    if (load && load->vram_full_pct > FW_FULL_VRAM_PCT)
         return FW_BOTTLENECK_VRAM_CAPACITY;
     if ((sm < LIGHT_PCT && !isnan(cpu)) || sm < RESTING_PCT || (isnan(sm) && cpu < RESTING_PCT))
         return FW_BOTTLENECK_IDLE;

@@ -35,9 +35,9 @@ static void assess(struct fw_gt_assessment *a)
     const char *name = leader ? fw_gt_unit_key(leader->counter) : NULL;
     if (isnan(lead))
         fw_gt_judge_missing(a, FW_NOTE_ON_BALANCE, leader ? FW_GT_SM : FW_GT_DRAM);
-    else if (lead > 15)
+    else if (lead > FW_GT_LEAD_PCT)
         FW_ADD_NOTE(a->notes, FW_NOTE_MEMORY_BOUND, FW_SEVERITY_INFO, {memory, sm}, {name});
-    else if (lead < -15)
+    else if (lead < -FW_GT_LEAD_PCT)
         FW_ADD_NOTE(a->notes, FW_NOTE_COMPUTE_BOUND, FW_SEVERITY_INFO, {memory, sm}, {name});
     else
         FW_ADD_NOTE(a->notes, FW_NOTE_BALANCED, FW_SEVERITY_INFO, {memory, sm}, {name});

@@ -142,9 +142,9 @@ void fw_investigate_profile(const struct fw_capture *capture, fw_notes *notes)
         return;
     if (!(run(&fw_gt_stalls, totals, notes, "gr_idle_pct") >= FW_GT_IDLE_PCT)) {
         double memory_lead = run(&fw_gt_bandwidth, totals, notes, "memory_vs_compute");
-        if (!(memory_lead < -15))
+        if (!(memory_lead < -FW_GT_LEAD_PCT))
             run(&fw_gt_texture_cache, totals, notes, "");
-        if (!(memory_lead > 15))
+        if (!(memory_lead > FW_GT_LEAD_PCT))
             run(&fw_gt_shader_bound, totals, notes, "");
         run(&fw_gt_overdraw, totals, notes, "");
         run(&fw_gt_geometry, totals, notes, "");
