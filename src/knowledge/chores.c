@@ -17,17 +17,17 @@ static const struct {
                        "gc_collect_main|_PyGC_Collect|luaC_step|luaC_forcestep|luaC_fullgc|"
                        "lj_gc_step*|lj_gc_fullgc|sgen_perform_collection|GC_collect_or_expand|"
                        "GC_try_to_collect_inner|*::do_collection_pause|"
-                       "*CollectedHeap::attempt_allocation_slow|*CollectedHeap::attempt_allocation_"
-                       "humongous|*Heap::mem_allocate_work|*::alloc_page_stall|*::handle_alloc_"
-                       "failure|v8::internal::Heap::CollectGarbage"},
+                       "*CollectedHeap::attempt_allocation_slow|"
+                       "*CollectedHeap::attempt_allocation_humongous|*Heap::mem_allocate_work|"
+                       "*::alloc_page_stall|*::handle_alloc_failure|"
+                       "v8::internal::Heap::CollectGarbage"},
     {FW_CHORE_IMPORT, "[import]|import|_find_and_load|Module.require|_G.require"},
-    {FW_CHORE_CLASS_LOAD, "[class load]|class "
-                          "load|java.lang.ClassLoader.loadClass|SystemDictionary::load_instance_"
-                          "class|InstanceKlass::link_class_impl|System.Reflection.Assembly.Load*|"
+    {FW_CHORE_CLASS_LOAD, "[class load]|class load|java.lang.ClassLoader.loadClass|"
+                          "SystemDictionary::load_instance_class|InstanceKlass::link_class_impl|"
+                          "System.Reflection.Assembly.Load*|"
                           "System.Runtime.Loader.AssemblyLoadContext.Load*"},
-    {FW_CHORE_JIT_COMPILE, "[JIT compile]|JIT "
-                           "compile|mono_jit_compile_method*|CompileBroker::wait_for_completion|v8:"
-                           ":internal::Runtime_CompileLazy"},
+    {FW_CHORE_JIT_COMPILE, "[JIT compile]|JIT compile|mono_jit_compile_method*|"
+                           "CompileBroker::wait_for_completion|v8::internal::Runtime_CompileLazy"},
     {FW_CHORE_GIL, "[GIL]|take_gil"},
 };
 

@@ -12,8 +12,8 @@ static const struct {
      "Sleep(0)|"
      "*_yield|*::yield|*::yield_now|SwitchToThread|*_trylock|*_trywait|*_pause|std::*atomic*::load|"
      "std::*atomic*::operator *|std::atomic_flag::test*|std::*atomic*::compare_exchange*|"
-     "std::*atomic*::exchange|std::*::try_lock|*::spin_loop|*::atomic_load*|*libgomp*|*libomp*|*"
-     "libiomp*"},
+     "std::*atomic*::exchange|std::*::try_lock|*::spin_loop|*::atomic_load*|*libgomp*|*libomp*|"
+     "*libiomp*"},
     {FW_SIGN_WAITS, "*wait*|*Wait*|*spin_lock*|*spinlock*|*SpinLock*|*::lock|*::Lock|*cpu_relax*|"
                     "*backoff*|*Backoff*|*spin_until*|*SpinUntil*"},
     {FW_SIGN_CLOCK, "*clock_gettime*|*gettimeofday*|*rdtsc*|*QueryPerformanceCounter|*[vdso]|"
@@ -22,8 +22,8 @@ static const struct {
     {FW_SIGN_TIMED, "*timed*|*clockwait|*clocklock|*clockjoin*"},
     {FW_SIGN_MAPS_MEMORY, "*mmap|*mmap64|*munmap|*mremap|*madvise|*mprotect|malloc_consolidate|"
                           "*malloc_trim|systrim|heap_trim"},
-    {FW_SIGN_ALLOCATOR, "malloc|calloc|realloc|free|cfree|*memalign|aligned_alloc|__libc_*alloc|__"
-                        "libc_free|_int_malloc|_int_free"},
+    {FW_SIGN_ALLOCATOR, "malloc|calloc|realloc|free|cfree|*memalign|aligned_alloc|__libc_*alloc|"
+                        "__libc_free|_int_malloc|_int_free"},
     {FW_SIGN_SPINS_FOR_GPU, "cuda*Synchronize*|cuCtxSynchronize*|cuStreamSynchronize*|"
                             "cuEventSynchronize|cuMemcpyDtoH*|hip*Synchronize"},
     {FW_SIGN_FORKS, "fork|__fork|__libc_fork|*_Fork|arch_fork"},

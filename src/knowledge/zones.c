@@ -12,12 +12,13 @@ static const char presents[] =
     "Present|present|Present Frame|PresentFrame|*::Present|*::Present(*|"
     "*SwapBuffers|*SwapBuffers(*|*swapBuffers|*swap_buffers|*SwapWindow|QueuePresentKHR";
 /* Waits that do not say so, and the limiters of Unity and Unreal. */
-static const char waits[] = "Idle|idle|FFrameEndSync*|JobHandle.Complete|multithreaded "
-                            "executor*|block_on|*::block_on|*lock.acquire|*Lock.acquire";
+static const char waits[] = "Idle|idle|FFrameEndSync*|JobHandle.Complete|"
+                            "multithreaded executor*|"
+                            "block_on|*::block_on|*lock.acquire|*Lock.acquire";
 /* Python's tracers show its built-in functions as zones. */
 static const char polls[] =
-    "select.*.poll|select.select|select.kqueue.control|*Selector.select "
-    "(*|*socket.recv*|*socket.accept|*socket.connect|_socket.getaddrinfo|posix.waitpid";
+    "select.*.poll|select.select|select.kqueue.control|*Selector.select (*|"
+    "*socket.recv*|*socket.accept|*socket.connect|_socket.getaddrinfo|posix.waitpid";
 static const char file_calls[] =
     "_io.*.read*|_io.*.write|_io.*.flush|io.open|_io.open|posix.read|posix.write|posix.fsync";
 static const char collections[] = "MinorGC|MajorGC|GC.Collect|gc.collect";

@@ -6,20 +6,20 @@ void fw_intervals_add(struct fw_intervals *set, int64_t start_ns, int64_t end_ns
 {
     if (end_ns <= start_ns)
         return;
-    struct fw_interval *last = set->count ? &set->items[set->count - 1] : NULL;
+    struct fw_time_interval *last = set->count ? &set->items[set->count - 1] : NULL;
     if (last && start_ns <= last->end_ns) {
         last->end_ns = fw_max_i64(last->end_ns, end_ns);
         return;
     }
     int64_t before_ns = fw_intervals_length(set);
-    FW_PUSH(*set, (struct fw_interval){start_ns, end_ns, before_ns});
+    FW_PUSH(*set, (struct fw_time_interval){start_ns, end_ns, before_ns});
 }
 
 int64_t fw_intervals_length(const struct fw_intervals *set)
 {
     if (!set->count)
         return 0;
-    const struct fw_interval *last = &set->items[set->count - 1];
+    const struct fw_time_interval *last = &set->items[set->count - 1];
     return last->before_ns + (last->end_ns - last->start_ns);
 }
 
@@ -35,7 +35,7 @@ static int64_t length_until(const struct fw_intervals *set, int64_t time_ns)
     }
     if (!low)
         return 0;
-    const struct fw_interval *last = &set->items[low - 1];
+    const struct fw_time_interval *last = &set->items[low - 1];
     return last->before_ns + (fw_min_i64(last->end_ns, time_ns) - last->start_ns);
 }
 

@@ -6,14 +6,14 @@
 
 #include "support/base/array.h"
 
-struct fw_interval {
+struct fw_time_interval {
     int64_t start_ns, end_ns;
     int64_t before_ns; /* The length of the set before this interval. */
 };
 
 /* Sorted and disjoint. Release with FW_RELEASE. */
 struct fw_intervals {
-    struct fw_interval *items;
+    struct fw_time_interval *items;
     size_t count, capacity;
 };
 
