@@ -11,7 +11,7 @@ static const char profilers[] = "*ScopedGzJsonFile*";
 static const char presents[] =
     "Present|present|Present Frame|PresentFrame|*::Present|*::Present(*|"
     "*SwapBuffers|*SwapBuffers(*|*swapBuffers|*swap_buffers|*SwapWindow|QueuePresentKHR";
-/* Waits that do not say so, and the limiters of Unity and Unreal. */
+/* Waits that do not say so. */
 static const char waits[] = "Idle|idle|FFrameEndSync*|JobHandle.Complete|"
                             "multithreaded executor*|"
                             "block_on|*::block_on|*lock.acquire|*Lock.acquire";
@@ -22,6 +22,7 @@ static const char polls[] =
 static const char file_calls[] =
     "_io.*.read*|_io.*.write|_io.*.flush|io.open|_io.open|posix.read|posix.write|posix.fsync";
 static const char collections[] = "MinorGC|MajorGC|GC.Collect|gc.collect";
+/* Of Unity and Unreal. */
 static const char limiters[] = "WaitForTargetFPS|*UpdateTimeAndHandleMaxTickRate*";
 static const char fence_waits[] = "WaitForFence|WaitForFences|*::WaitForFence|*::WaitForFence(*|"
                                   "wait_for_fence|wait_for_fences";
