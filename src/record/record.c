@@ -53,7 +53,7 @@ static void wait_for_signal(struct run *run)
         sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = fw_max_i64(wait_ns, 0)});
     if (number == SIGUSR1)
         fw_schedule_press_key(&run->schedule);
-    else if (number > 0 && number != SIGCHLD && number != SIGPIPE && number != SIGXFSZ)
+    else if (number > 0 && !fw_signal_is_own_affair(number))
         pass_on(run, number);
 }
 

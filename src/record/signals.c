@@ -28,10 +28,15 @@ sigset_t fw_heeded_signals(void)
     return set;
 }
 
+bool fw_signal_is_own_affair(int number)
+{
+    return number == SIGCHLD || number == SIGPIPE || number == SIGXFSZ;
+}
+
 bool fw_signal_asks_to_end(int number)
 {
     struct sigaction inherited;
-    return number != SIGUSR2 && sigaction(number, NULL, &inherited) == 0 &&
+    return number != SIGUSR2 && !fw_signal_is_own_affair(number) && sigaction(number, NULL, &inherited) == 0 &&
            inherited.sa_handler != SIG_IGN;
 }
 

@@ -14,6 +14,8 @@
 
 /* Those that the recorder blocks and waits for. */
 sigset_t fw_heeded_signals(void);
+/* Whether it is about the recorder's own children or files, and so no message from the user. */
+bool fw_signal_is_own_affair(int number);
 /* Those that are pending were meant for the run; from here on Ctrl-C works as usual. */
 void fw_stop_heeding_signals(void);
 /* Whether one is a request to end. Under nohup, a hang-up is none. */

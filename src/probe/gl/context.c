@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/gl/timer.h"
-
 enum {
     /* Calls on further contexts are still counted and timed, but nothing is tracked. */
     MOST_CONTEXTS = 256,
@@ -67,7 +65,6 @@ void fw_gl_context_add(uintptr_t handle, uintptr_t shared, uintptr_t display)
     context->handle = handle;
     context->display = display;
     context->interval = 1;
-    context->timer.api = &fw_gl_timer_api;
     context->last_work = &context->other_work;
     entry->handle = handle;
 }

@@ -119,13 +119,14 @@ static void flush(struct fw_timer *timer)
     context_of(timer)->driver.flush();
 }
 
-const struct fw_timer_api fw_gl_timer_api = {
+static const struct fw_timer_api api = {
     can_stamp,        stamp,      is_finished,        take,  read_results, send_draws_here,
     name_framebuffer, read_clock, draw_held_vertices, flush,
 };
 
 void fw_gl_timer_start(struct fw_gl_context *context)
 {
+    context->timer.api = &api;
     context->timer.stamping = context->driver.stamping;
     context->timer.clock_bits = context->driver.timer_bits;
 #ifndef _WIN32

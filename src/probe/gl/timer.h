@@ -6,9 +6,7 @@
 
 #pragma GCC visibility push(hidden)
 
-extern const struct fw_timer_api fw_gl_timer_api;
-
-/* Once the context's driver is loaded. */
+/* Before any other use, once the context's driver is loaded. */
 void fw_gl_timer_start(struct fw_gl_context *context);
 
 /* These three read what is finished: after a present; after a flush, in case no present comes; and

@@ -40,8 +40,11 @@ static struct fw_pdb *start_reader(const struct fw_pe *pe, const char *program)
     posix_spawn_file_actions_destroy(&files);
     close(questions[0]);
     close(answers[1]);
-    if (error)
+    if (error) {
+        close(questions[1]);
+        close(answers[0]);
         return NULL;
+    }
     /* Unlike a namer, it takes no turns. */
     setpriority(PRIO_PROCESS, (id_t)pid, LOWEST_PRIORITY);
     struct fw_pdb *pdb = fw_alloc(1, sizeof *pdb);
