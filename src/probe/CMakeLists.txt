@@ -8,9 +8,6 @@ set(FRAMEWHY_PROBE_DIR ${PROJECT_BINARY_DIR}/lib/framewhy)
 
 file(GLOB probe_sources CONFIGURE_DEPENDS *.c cuda/*.c libc/*.c linux/*.c timer/*.c
     runtimes/*.c runtimes/*/*.c)
-if(NOT probe_sources)
-    return()
-endif()
 find_package(Threads REQUIRED)
 add_library(framewhy_probe SHARED ${probe_sources})
 add_dependencies(framewhy framewhy_probe)

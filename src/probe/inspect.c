@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "probe/core.h"
-#include "probe/ring.h"
 
 enum {
     /* The first frame pays for pictures and first uses. Each draw's least time is taken of the

@@ -1,6 +1,5 @@
 /* markers.c: the ranges that a program names, in a graphics API or in NVTX. */
 #include "probe/core.h"
-#include "probe/ring.h"
 
 /* A flood of tiny markers explains nothing, and must not crowd out what does. Only zones
  * count: one deep stack takes as much of the ring, and is no flood. */

@@ -146,7 +146,7 @@ def main() -> None:
     commands = registry.read_supplement(options.source / "probe/gl/egl_supplement.txt")
     gl, glx = (registry.load(options.registry / name) for name in ("gl.xml", "glx.xml"))
     commands |= registry.read_commands(gl) | registry.read_commands(glx)
-    kinds = Kinds(options.source / "knowledge/opengl.def", "OTHER")
+    kinds = Kinds(options.source / "knowledge/opengl.def")
     hooks = read_hooks(options.source / "probe/gl/hooks.txt")
 
     handlers: dict[str, str] = {}

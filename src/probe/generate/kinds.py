@@ -12,9 +12,8 @@ _ROW = re.compile(r'^\s*\w+\((?P<arguments>.*".*)\)', re.MULTILINE)
 class Kinds:
     """Rows hold quoted globs and an upper-case kind; the first match wins."""
 
-    def __init__(self, path: Path, fallback: str) -> None:
+    def __init__(self, path: Path) -> None:
         text = re.sub(r"^\s*/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.S | re.M)
-        self._fallback = fallback
         self._rules: list[tuple[str, str]] = []
         for row in _ROW.finditer(text):
             kind = re.search(r"\b[A-Z][A-Z_]+\b", re.sub(r'"[^"]*"', "", row["arguments"]))
@@ -29,4 +28,4 @@ class Kinds:
             for glob, kind in self._rules:
                 if fnmatchcase(name, glob):
                     return kind
-        return self._fallback
+        return "OTHER"

@@ -87,7 +87,7 @@ def main() -> None:
     for name in ("registry", "header", "supplement", "treatments", "kinds", "output"):
         parser.add_argument(name, type=Path)
     paths = parser.parse_args()
-    kinds, treatments = Kinds(paths.kinds, "OTHER"), Treatments(paths.treatments)
+    kinds, treatments = Kinds(paths.kinds), Treatments(paths.treatments)
     root, header = registry.load(paths.registry), paths.header.read_text("utf-8")
     supplement = registry.read_supplement(paths.supplement)
     commands = _commands(root, header, supplement)

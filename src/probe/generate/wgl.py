@@ -24,7 +24,7 @@ def main() -> None:
     for name in ("registry", "kinds", "output"):
         parser.add_argument(name, type=Path)
     paths = parser.parse_args()
-    kinds = Kinds(paths.kinds, "OTHER")
+    kinds = Kinds(paths.kinds)
     rows = []
     for command in table.by_name(registry.read_commands(registry.load(paths.registry)).values()):
         kind = kinds.of(command)

@@ -1,7 +1,6 @@
 #include "probe/gl/driver.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *text_of(const struct fw_gl_driver *driver, GLenum name)

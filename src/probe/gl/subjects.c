@@ -1,6 +1,5 @@
 #include "probe/gl/subjects.h"
 
-#include "probe/core.h"
 #include "probe/gl/hooks.h"
 #include "probe/subjects.h"
 

@@ -1,5 +1,4 @@
 /* thread_start.c: attaches each new thread before its own code runs. */
-#include <errno.h>
 #include <pthread.h>
 #include <threads.h>
 

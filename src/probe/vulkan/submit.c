@@ -38,7 +38,7 @@ static void begin(struct submission *submission, const struct fw_vk_call *call, 
     fw_vk_recycle_batches(queue);
     held = queue;
     held_last_earlier = submission->last_earlier = queue->newest;
-    queue->handles.count = queue->buffer_infos.count = 0;
+    queue->handles.count = 0;
     queue->submits.count = queue->submits2.count = queue->timelines.count = 0;
 }
 

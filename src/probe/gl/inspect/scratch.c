@@ -1,6 +1,7 @@
 #include "probe/gl/inspect/scratch.h"
 
-GLenum fw_gl_attachment_for(const struct fw_gl_image *image)
+/* Where an image of that format is attached, if it is the first of its kind. */
+static GLenum attachment_for(const struct fw_gl_image *image)
 {
     switch (image->format) {
     case GL_DEPTH_STENCIL:
@@ -39,8 +40,7 @@ static GLuint attach_like(const struct fw_gl_inspection *it, const struct fw_gl_
     glRenderbufferStorageMultisample(GL_RENDERBUFFER, seen->samples > 1 ? seen->samples : 0,
                                      sized(it, model->format), (GLsizei)seen->width,
                                      (GLsizei)seen->height);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, fw_gl_attachment_for(model) + index, GL_RENDERBUFFER,
-                              name);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment_for(model) + index, GL_RENDERBUFFER, name);
     return name;
 }
 

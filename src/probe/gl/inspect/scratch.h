@@ -6,9 +6,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Where an image of that format is attached, if it is the first of its kind. */
-GLenum fw_gl_attachment_for(const struct fw_gl_image *image);
-
 /* Makes one with the same sizes, formats and samples, which owns its images. Returns 0 if the
  * driver will not. Leaves any framebuffer bound. */
 GLuint fw_gl_framebuffer_like(const struct fw_gl_inspection *it,

@@ -8,7 +8,6 @@
 enum fw_vk_stem {
 #define FW_VK_ARGUMENTS(stem, ...) FW_VK_STEM_##stem,
 #include "probe/vulkan/inspect/logged.h"
-    FW_VK_STEM_COUNT
 };
 
 #define FW_VK_ARGUMENTS(stem, returns, result, parameters, arguments, members, ...) \
