@@ -182,9 +182,7 @@ void fw_function_publish(uint32_t function)
     if (atomic_load_explicit(&entry->name, memory_order_relaxed))
         return;
     struct fw_probe_function known = fw_function_of(function);
-    size_t length = 0;
-    while (known.name && known.name[length] && length < FW_SHARED_NAME_LENGTH)
-        length++;
+    size_t length = known.name ? length_kept(known.name, FW_SHARED_NAME_LENGTH) : 0;
     if (length) {
         entry->kind = (uint16_t)known.kind;
         entry->of_api = function < FW_LIBC_FIRST;

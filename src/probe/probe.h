@@ -98,6 +98,10 @@ static inline void fw_probe_leave(struct fw_probe_cheap cheap)
         cheap.thread->inside = 0;
 }
 
+enum {
+    FW_FEW_VERTICES = 36 /* A cube's. */
+};
+
 /* One counted call of `function` was a bind that changed nothing, or a draw of few vertices. */
 static inline void fw_probe_wasteful(uint32_t function)
 {

@@ -24,10 +24,7 @@ uint32_t fw_function_named(const char *name)
 {
     for (uint32_t function = 1; function < FW_FUNCTION_LIMIT; function++) {
         const char *candidate = fw_function_of(function).name;
-        size_t i = 0;
-        while (candidate && candidate[i] && candidate[i] == name[i])
-            i++;
-        if (candidate && candidate[i] == name[i])
+        if (candidate && fw_script_same_text(candidate, name))
             return function;
     }
     return 0;

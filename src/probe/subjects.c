@@ -70,13 +70,13 @@ void fw_probe_concerns(uint64_t object, fw_name fallback, int64_t start_ns, int6
     fw_name label = fw_probe_label_of(object);
     if (!state)
         return;
-    /* The last mark in a call holds. */
-    send_subject(state->life.tid, start_ns, label ? 0 : fallback, FW_FD_UNKNOWN);
     int64_t middle_ns = start_ns + (end_ns - start_ns) / 2;
     if (label) {
         send_subject(state->life.tid, middle_ns, label, FW_FD_UNKNOWN);
         return;
     }
+    /* The last mark in a call holds. */
+    send_subject(state->life.tid, start_ns, fallback, FW_FD_UNKNOWN);
     struct unlabelled_call *call = &unlabelled[unlabelled_count++ % UNLABELLED_CALLS];
     call->object = 0;
     call->time_ns = middle_ns;

@@ -4,10 +4,6 @@
 
 #include "probe/gl/bindings.h"
 
-enum {
-    FW_GL_FEW_VERTICES = 36 /* A cube's. */
-};
-
 FW_GL_INLINE uint32_t fw_gl_variant(const struct fw_gl_context *context)
 {
     uint32_t state = context->switches + (context->switches & FW_GL_BLENDS ? context->blend : 0);
@@ -45,7 +41,7 @@ FW_GL_INLINE bool fw_gl_note_routine_draw(struct fw_gl_context *context,
 FW_GL_INLINE void fw_gl_note_draw_size(const struct fw_gl_call *call, uint32_t vertices,
                                        uint32_t instances)
 {
-    if ((uint64_t)vertices * instances <= FW_GL_FEW_VERTICES)
+    if ((uint64_t)vertices * instances <= FW_FEW_VERTICES)
         fw_probe_wasteful(call->function);
 }
 

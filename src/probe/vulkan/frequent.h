@@ -4,14 +4,11 @@
 
 #include "probe/vulkan/hooks.h"
 
-/* A cube has 36. */
-static const uint64_t fw_vk_tiny_draw_vertices = 36;
-
 static inline void fw_vk_CmdDraw(struct fw_vk_call *call, VkCommandBuffer commandBuffer,
                                  uint32_t vertexCount, uint32_t instanceCount, uint32_t firstVertex,
                                  uint32_t firstInstance)
 {
-    if ((uint64_t)vertexCount * instanceCount <= fw_vk_tiny_draw_vertices)
+    if ((uint64_t)vertexCount * instanceCount <= FW_FEW_VERTICES)
         fw_probe_wasteful(call->function);
     FW_VK_FORWARD(call, vkCmdDraw, commandBuffer, vertexCount, instanceCount, firstVertex,
                   firstInstance);
@@ -22,7 +19,7 @@ static inline void fw_vk_CmdDrawIndexed(struct fw_vk_call *call, VkCommandBuffer
                                         uint32_t firstIndex, int32_t vertexOffset,
                                         uint32_t firstInstance)
 {
-    if ((uint64_t)indexCount * instanceCount <= fw_vk_tiny_draw_vertices)
+    if ((uint64_t)indexCount * instanceCount <= FW_FEW_VERTICES)
         fw_probe_wasteful(call->function);
     FW_VK_FORWARD(call, vkCmdDrawIndexed, commandBuffer, indexCount, instanceCount, firstIndex,
                   vertexOffset, firstInstance);
