@@ -10,6 +10,7 @@
 #include "probe/gl/thread.h"
 #include "probe/gl/variables.h"
 #include "probe/inspect.h"
+#include "probe/linux/linux.h"
 #include "probe/runtimes/jit.h"
 
 void *_Atomic fw_gl_reals[FW_GL_SLOT(FW_GL_COMMAND_COUNT, 0)];
@@ -41,15 +42,10 @@ static int match_module(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size;
     struct module_search *search = data;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        uintptr_t start = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
-        if (module->dlpi_phdr[i].p_type == PT_LOAD &&
-            search->address - start < module->dlpi_phdr[i].p_memsz) {
-            search->path = module->dlpi_name;
-            return 1;
-        }
-    }
-    return 0;
+    if (!fw_module_holds(module, search->address))
+        return 0;
+    search->path = module->dlpi_name;
+    return 1;
 }
 
 /* Empty for the main program. dladdr would also search the module's thousands of symbols. */

@@ -8,6 +8,7 @@
 
 #include "probe/core.h"
 #include "probe/gl/commands.h"
+#include "probe/linux/linux.h"
 
 #if __ELF_NATIVE_CLASS == 64
 typedef Elf64_Rela relocation;
@@ -148,15 +149,10 @@ static int repair_if_any_is_new(struct dl_phdr_info *module, size_t size, void *
 static int repair_if_it_holds(struct dl_phdr_info *module, size_t size, void *address)
 {
     (void)size;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
-        if (part->p_type == PT_LOAD &&
-            (uintptr_t)address - module->dlpi_addr - part->p_vaddr < part->p_memsz) {
-            repair(module);
-            return 1;
-        }
-    }
-    return 0;
+    if (!fw_module_holds(module, (uintptr_t)address))
+        return 0;
+    repair(module);
+    return 1;
 }
 
 __attribute__((constructor)) void fw_gl_give_back_variables(void)

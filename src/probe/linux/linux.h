@@ -35,6 +35,11 @@ uint64_t fw_resource_limit(int resource);
 void fw_pass_on_filters(uint32_t forbidden, uint32_t known_filters);
 void fw_fit_address_limit(void);
 
+/* ---- loaded.c */
+
+struct dl_phdr_info;
+bool fw_module_holds(const struct dl_phdr_info *module, uintptr_t address);
+
 /* ---- filters.c */
 /* Before the program installs a seccomp filter, a struct sock_fprog. A vfork's child is not `own`:
  * it has no timers, but its parent goes without the calls too. */

@@ -1,6 +1,6 @@
 /* loaded.c: looks symbols up in one loaded module. dlsym would change what dlerror says, and cannot
- * see into a library that was opened privately. It calls no string function, since a sanitizer's
- * may not be ready. */
+ * see into a library that was opened privately. A look-up calls no string function, since a
+ * sanitizer's may not be ready. */
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -37,17 +37,26 @@ static struct fw_loaded read_tables(const ElfW(Dyn) * entry, uintptr_t base)
     return module;
 }
 
+bool fw_module_holds(const struct dl_phdr_info *module, uintptr_t address)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        if (part->p_type == PT_LOAD && address - module->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return true;
+    }
+    return false;
+}
+
 static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     const struct visit *visit = context;
     const ElfW(Dyn) *dynamic = NULL;
-    bool holds = false;
+    bool holds = fw_module_holds(info, visit->address);
     for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++) {
-        uintptr_t start = info->dlpi_addr + part->p_vaddr;
-        holds |= part->p_type == PT_LOAD && visit->address - start < part->p_memsz;
-        dynamic = part->p_type == PT_DYNAMIC ? (const void *)start : dynamic;
+        if (part->p_type == PT_DYNAMIC)
+            dynamic = (const void *)(info->dlpi_addr + part->p_vaddr);
     }
     if (dynamic && (holds || !visit->address)) {
         struct fw_loaded module = read_tables(dynamic, info->dlpi_addr);
