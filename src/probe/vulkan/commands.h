@@ -156,6 +156,14 @@ fw_name fw_vk_label_name(const char *text); /* `text` may be NULL. */
 /* Opens a zone on this thread's timeline, and returns that name. */
 fw_name fw_vk_open_label(const char *text);
 
+/* The render pass's own label, or else its framebuffer's; or 0. */
+fw_name fw_vk_render_pass_name(struct fw_vk_device *device, const VkRenderPassBeginInfo *info);
+
+static inline uint32_t fw_vk_view_count(uint32_t mask)
+{
+    return mask ? (uint32_t)__builtin_popcount(mask) : 1;
+}
+
 /* A timestamp there writes that many queries, and no more may be copied. */
 uint32_t fw_vk_views_of(struct fw_vk_device *device, VkRenderPass pass, uint32_t subpass);
 void fw_vk_keep_inheritance(struct fw_vk_commands *commands,

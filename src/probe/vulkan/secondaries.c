@@ -19,10 +19,9 @@ void fw_vk_keep_inheritance(struct fw_vk_commands *commands,
             ? NULL
             : fw_vk_in_chain(info->pNext,
                              VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
-    if (!rendering)
-        commands->now.views = fw_vk_views_of(commands->device, info->renderPass, info->subpass);
-    else if (rendering->viewMask)
-        commands->now.views = __builtin_popcount(rendering->viewMask);
+    commands->now.views = rendering
+                              ? fw_vk_view_count(rendering->viewMask)
+                              : fw_vk_views_of(commands->device, info->renderPass, info->subpass);
 
     /* An unknown structure cannot be copied, and may be needed. */
     if (info->pNext != rendering || (rendering && rendering->pNext) ||

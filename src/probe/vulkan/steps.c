@@ -205,16 +205,19 @@ static void open_render_pass(struct fw_vk_commands *commands, uint32_t name, VkE
     fw_vk_note_work(commands, FW_VK_DRAW);
 }
 
+fw_name fw_vk_render_pass_name(struct fw_vk_device *device, const VkRenderPassBeginInfo *info)
+{
+    fw_name name = name_of(device, FW_VK_RENDER_PASS_NAME, FW_VK_HANDLE(info->renderPass));
+    return name ? name : name_of(device, FW_VK_FRAMEBUFFER_NAME, FW_VK_HANDLE(info->framebuffer));
+}
+
 static void begin_render_pass(struct fw_vk_commands *commands, const VkRenderPassBeginInfo *info,
                               VkSubpassContents contents)
 {
     if (!commands->now.timed)
         return;
     struct fw_vk_device *device = commands->device;
-    uint32_t name = name_of(device, FW_VK_RENDER_PASS_NAME, FW_VK_HANDLE(info->renderPass));
-    if (!name)
-        name = name_of(device, FW_VK_FRAMEBUFFER_NAME, FW_VK_HANDLE(info->framebuffer));
-    open_render_pass(commands, name, info->renderArea.extent);
+    open_render_pass(commands, fw_vk_render_pass_name(device, info), info->renderArea.extent);
     commands->now.render_pass = info->renderPass;
     commands->now.subpass = 0;
     commands->now.views = fw_vk_views_of(device, info->renderPass, 0);
@@ -289,6 +292,6 @@ void fw_vk_CmdBeginRendering(struct fw_vk_call *call, VkCommandBuffer commandBuf
     now->suspending = flags & VK_RENDERING_SUSPENDING_BIT;
     now->splits_a_pass |= (flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT)) != 0;
     now->secondaries_only = flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
-    now->views = pRenderingInfo->viewMask ? __builtin_popcount(pRenderingInfo->viewMask) : 1;
+    now->views = fw_vk_view_count(pRenderingInfo->viewMask);
     FW_VK_FORWARD(call, vkCmdBeginRendering, commandBuffer, pRenderingInfo);
 }

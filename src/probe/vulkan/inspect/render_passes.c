@@ -17,11 +17,6 @@ static void add(struct fw_vk_subpass *subpass, struct fw_vk_attachment attachmen
         subpass->attachments[subpass->count++] = attachment;
 }
 
-static uint32_t view_count(uint32_t mask)
-{
-    return mask ? (uint32_t)__builtin_popcount(mask) : 1;
-}
-
 static bool stores(VkAttachmentStoreOp operation)
 {
     return operation == VK_ATTACHMENT_STORE_OP_STORE;
@@ -159,7 +154,7 @@ static void add_dynamic(struct fw_vk_subpass *subpass, const VkRenderingAttachme
 void fw_vk_enter_rendering(const VkRenderingInfo *info, struct fw_vk_subpass *subpass)
 {
     const VkRenderingAttachmentInfo *depth = info->pDepthAttachment;
-    *subpass = (struct fw_vk_subpass){.views = view_count(info->viewMask)};
+    *subpass = (struct fw_vk_subpass){.views = fw_vk_view_count(info->viewMask)};
     for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
         add_dynamic(subpass, &info->pColorAttachments[i]);
     subpass->colours = subpass->count;

@@ -149,11 +149,6 @@ static fw_name open_label(const struct fw_vk_replay *replay)
     return label ? label : fw_vk_innermost_label(&replay->round->queue->queue_labels);
 }
 
-static fw_name label_of(const struct fw_vk_replay *replay, enum fw_vk_type type, uint64_t handle)
-{
-    return (fw_name)fw_vk_recall(replay->inspector->device, type, handle);
-}
-
 static void open_run(struct fw_vk_replay *replay, struct fw_vk_step step)
 {
     replay->now.run = step.work;
@@ -171,7 +166,8 @@ static fw_name pass_of(struct fw_vk_replay *replay, enum fw_vk_work work, enum f
     if (now->in_pass)
         return now->run_name;
     VkPipeline pipeline = now->bound.points[point].handle;
-    fw_name label = label_of(replay, FW_VK_PIPELINE_NAME, FW_VK_HANDLE(pipeline));
+    fw_name label = (fw_name)fw_vk_recall(replay->inspector->device, FW_VK_PIPELINE_NAME,
+                                          FW_VK_HANDLE(pipeline));
     if (now->run != work || now->run_label != label)
         open_run(replay, (struct fw_vk_step){.work = work, .name = label});
     return now->run_name;
@@ -371,9 +367,7 @@ static void begin_pass(struct fw_vk_replay *replay, const struct fw_vk_logged *l
 static void begin_render_pass(struct fw_vk_replay *replay, const struct fw_vk_logged *logged,
                               const VkRenderPassBeginInfo *info)
 {
-    fw_name name = label_of(replay, FW_VK_RENDER_PASS_NAME, FW_VK_HANDLE(info->renderPass));
-    if (!name)
-        name = label_of(replay, FW_VK_FRAMEBUFFER_NAME, FW_VK_HANDLE(info->framebuffer));
+    fw_name name = fw_vk_render_pass_name(replay->inspector->device, info);
     replay->now.render_pass = info;
     replay->now.subpass_index = 0;
     fw_vk_enter_subpass(replay->inspector, info, 0, &replay->now.subpass);
