@@ -140,7 +140,6 @@ void fw_process_start_sending(void);
 void fw_process_draws(void);
 /* `exit_apis` may be NULL. */
 void fw_process_finish(void (*exit_apis)(void));
-void fw_process_forked(void);
 /* False in the child of a vfork, which runs on its parent's memory. A system call. */
 bool fw_in_own_process(void);
 /* Tells the recorder what has been left out, if there is anything new. */
@@ -204,6 +203,8 @@ static inline bool fw_site_is_sure(fw_site site)
 {
     return site && !(site & FW_SITE_UNSURE);
 }
+
+/* ---- modules.c, in libc/ and windows/ */
 void fw_send_modules(struct fw_thread_state *state);
 /* Of the one that holds `address`, or of all for NULL; only once the process draws. */
 void fw_tell_of_modules(const void *address);
@@ -284,6 +285,7 @@ void fw_inspect_frame_ended(uint64_t surface, int64_t number, int64_t end_ns);
 void fw_inspect_after_fork(void);
 
 /* ---- life.c and start.c, in each platform's folder */
+void fw_process_forked(void);
 void fw_life_start(void);
 void fw_life_start_sampling(void);
 /* For a thread whose start was not seen. */

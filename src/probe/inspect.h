@@ -19,12 +19,13 @@ struct fw_inspect_step {
 bool fw_inspect_wanted(void);
 bool fw_inspect_experiments_wanted(void);
 
-/* The step of the frame in progress, or of the one `ahead` frames later, as far as is known. It
- * changes in fw_probe_present, or after the call that --frame-on names. At the hotkey, the first
- * step is announced FW_INSPECT_NOTICE frames ahead, for command buffers that are recorded early. */
 enum {
     FW_INSPECT_NOTICE = 4
 };
+
+/* The step of the frame in progress, or of the one `ahead` frames later, as far as is known. It
+ * changes in fw_probe_present, or after the call that --frame-on names. At the hotkey, the first
+ * step is announced FW_INSPECT_NOTICE frames ahead, for command buffers that are recorded early. */
 struct fw_inspect_step fw_inspect_step(uint32_t ahead);
 
 /* Inspecting has slowed the frame in progress, though it has no step: leave it out of the figures.

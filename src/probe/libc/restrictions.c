@@ -39,7 +39,7 @@ static bool changes_signals(long number, const long a[6])
 /* Unlike other waits, it runs the thread's deferred work, and so raises a sample that is due. */
 static bool waits_on_io_uring(long number, const long a[6])
 {
-    return number == FW_CALL_IO_URING_ENTER && (unsigned)a[2];
+    return number == FW_SYS_IO_URING_ENTER && (unsigned)a[2];
 }
 
 void fw_before_system_call(long number, const long a[6])

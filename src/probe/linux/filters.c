@@ -76,7 +76,7 @@ static const struct call {
     {FW_USE_SAMPLER | FW_USE_MESSAGE, SYS_rt_sigprocmask},
     {FW_USE_SAMPLER | FW_USE_MESSAGE, SYS_rt_sigtimedwait},
     {FW_USE_RING_WAITS, SYS_rt_sigpending},
-    {FW_USE_RING_WAITS, FW_CALL_IO_URING_ENTER},
+    {FW_USE_RING_WAITS, FW_SYS_IO_URING_ENTER},
     {FW_USE_MESSAGE, SYS_write, KNOWN(0), {STDERR_FILENO}},
     {FW_USE_DESCRIPTORS, SYS_getsockopt},
     {FW_USE_DESCRIPTORS, SYS_getpeername},

@@ -10,7 +10,7 @@
 #include "probe/platform.h"
 
 enum {
-    FW_CALL_IO_URING_ENTER = 426 /* Newer than some systems' headers. */
+    FW_SYS_IO_URING_ENTER = 426 /* Newer than some systems' headers. */
 };
 
 /* ---- system_calls.c */
@@ -36,7 +36,6 @@ void fw_pass_on_filters(uint32_t forbidden, uint32_t known_filters);
 void fw_fit_address_limit(void);
 
 /* ---- loaded.c */
-
 struct dl_phdr_info;
 bool fw_module_holds(const struct dl_phdr_info *module, uintptr_t address);
 

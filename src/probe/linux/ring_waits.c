@@ -56,9 +56,9 @@ void fw_resume_ring_wait(int32_t tid, ucontext_t *interrupted)
         !fw_system_enter(FW_USE_RING_WAITS))
         return;
     /* The result has replaced the call's number. Only a ring accepts a call that does nothing. */
-    if (!has_other_signal(interrupted) && fw_kernel(FW_CALL_IO_URING_ENTER, registers[RING], 0L, 0L,
+    if (!has_other_signal(interrupted) && fw_kernel(FW_SYS_IO_URING_ENTER, registers[RING], 0L, 0L,
                                                     (long)(flags & REGISTERED_RING), 0L, 0L) == 0) {
-        registers[RESULT] = FW_CALL_IO_URING_ENTER;
+        registers[RESULT] = FW_SYS_IO_URING_ENTER;
         registers[PC] -= (greg_t)sizeof call_code;
     }
     fw_system_leave();
