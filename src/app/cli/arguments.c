@@ -76,9 +76,8 @@ static struct fw_flag *find_flag(struct fw_arguments *parsed, const char *path, 
     struct fw_suggestion suggestion = {.typed = name};
     struct fw_flag *found = NULL;
     FW_EACH (flag, parsed->flags) {
-        bool takes_value = flag->type != FW_SWITCH && flag->type != FW_DIVIDER;
         if (is_long ? strcmp(flag->name, name) == 0
-                    : flag->letter == word[1] && (takes_value || !word[2]))
+                    : flag->letter == word[1] && (fw_flag_takes_value(flag) || !word[2]))
             found = flag;
         fw_suggestion_offer(&suggestion, flag->name);
     }
@@ -103,7 +102,7 @@ static bool take_flag(struct fw_arguments *parsed, const char *path, char ***wor
         return false;
     flag->required = false;
     void *field = (char *)parsed->values + flag->offset;
-    if (flag->type == FW_SWITCH || flag->type == FW_DIVIDER) {
+    if (!fw_flag_takes_value(flag)) {
         if (flag->type == FW_SWITCH)
             *(bool *)field = true;
         else

@@ -38,6 +38,11 @@ struct fw_flag {
     const struct fw_flag *group;
 };
 
+static inline bool fw_flag_takes_value(const struct fw_flag *flag)
+{
+    return flag->type != FW_SWITCH && flag->type != FW_DIVIDER;
+}
+
 static inline bool fw_flag_takes_files(const struct fw_flag *flag)
 {
     return flag->type == FW_PATH || flag->type == FW_PATHS;

@@ -20,7 +20,7 @@ static void print_flag(struct fw_page *page, const struct fw_flag *flag)
     if (flag->letter)
         fw_buffer_printf(&term, "-%c, ", flag->letter);
     fw_buffer_printf(&term, "--%s", flag->name);
-    if (flag->type != FW_SWITCH && flag->type != FW_DIVIDER)
+    if (fw_flag_takes_value(flag))
         fw_buffer_printf(&term, " %s", flag->value ? flag->value : "VALUE");
     fw_buffer_puts(&text, flag->help);
     if (flag->choices)

@@ -65,9 +65,7 @@ void fw_html_diff(FILE *out, const struct fw_comparison *comparison, size_t top)
                 fw_change_group_title(comparison, group));
         fw_html_table(out, &arena, fw_change_grid(&arena, comparison, group, shown),
                       group <= FW_CHANGES_OF_CAUSE, false);
-        if (shown < count)
-            fprintf(out, "<p class=\"faint\">And %zu more; --top 0 lists all.</p>\n",
-                    count - shown);
+        fw_html_omitted(out, shown, count);
         fputs("</section>\n", out);
     }
     fputs("</main>\n", out);

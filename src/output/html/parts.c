@@ -44,3 +44,9 @@ void fw_html_paragraph(FILE *out, struct fw_arena *arena, const char *class, con
                 open + 1);
     fprintf(out, "%s</p>\n", text);
 }
+
+void fw_html_omitted(FILE *out, size_t shown, size_t total)
+{
+    if (shown < total)
+        fprintf(out, "<p class=\"faint\">And %zu more; --top 0 lists all.</p>\n", total - shown);
+}

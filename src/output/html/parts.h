@@ -12,5 +12,6 @@ void fw_html_table(FILE *out, struct fw_arena *arena, struct fw_grid grid, bool 
                    bool ends_with_verdict);
 /* Backticks mark a command. Writes nothing for NULL. */
 void fw_html_paragraph(FILE *out, struct fw_arena *arena, const char *class, const char *text);
+void fw_html_omitted(FILE *out, size_t shown, size_t total);
 
 #endif

@@ -67,9 +67,7 @@ static void close_card(FILE *out, struct fw_arena *arena, struct fw_grid grid, s
                        size_t top)
 {
     fw_html_table(out, arena, grid, false, false);
-    if (fw_top(total, top) < total)
-        fprintf(out, "<p class=\"faint\">And %zu more; --top 0 lists all.</p>\n",
-                total - fw_top(total, top));
+    fw_html_omitted(out, fw_top(total, top), total);
     fputs("</section>\n", out);
 }
 

@@ -92,7 +92,8 @@ static void json_shader(struct fw_json *json, const struct fw_analysis *analysis
     }
     fw_json_object(json, "shader");
     fw_json_text(json, "label", fw_capture_text(analysis->capture, state->shader_label));
-    fw_json_text(json, "hash", fw_shader_hash_words(analysis->arena, state->shader_hash));
+    fw_json_text(json, "hash",
+                 state->shader_hash ? fw_format_id(analysis->arena, state->shader_hash) : NULL);
     fw_json_end_object(json);
 }
 

@@ -11,10 +11,10 @@ void fw_markdown_diff(FILE *out, const struct fw_comparison *comparison, size_t 
     fw_markdown_paragraph(out, &arena, fw_phrase_verdict(&arena, comparison));
     fw_markdown_paragraph(out, &arena, fw_phrase_advice(comparison));
     FW_EACH (warning, comparison->input_warnings)
-        fprintf(out, "\n> **Warning:** %s\n", fw_markdown_text(&arena, warning->message));
+        fw_markdown_warning(out, &arena, warning->message);
     struct fw_findings warnings = fw_word_notes(&arena, &comparison->warnings);
     FW_EACH (warning, warnings)
-        fprintf(out, "\n> **Warning:** %s\n", fw_markdown_text(&arena, warning->message));
+        fw_markdown_warning(out, &arena, warning->message);
     if (comparison->has_frames)
         fw_markdown_table(out, &arena, fw_measure_grid(&arena, comparison));
 
@@ -25,8 +25,7 @@ void fw_markdown_diff(FILE *out, const struct fw_comparison *comparison, size_t 
             continue;
         fprintf(out, "\n### %s\n", fw_change_group_title(comparison, group));
         fw_markdown_table(out, &arena, fw_change_grid(&arena, comparison, group, shown));
-        if (shown < count)
-            fprintf(out, "\nAnd %zu more.\n", count - shown);
+        fw_markdown_omitted(out, shown, count);
     }
     fw_markdown_paragraph(out, &arena, fw_phrase_fix(&arena, comparison));
     fprintf(out, "\n- Before: %s\n- After: %s\n",

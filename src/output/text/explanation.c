@@ -57,7 +57,7 @@ static void print_heading(struct fw_page *page, const struct fw_analysis *analys
                     format_length(arena, stats->seconds));
     fw_page_put(page, FW_PLAIN, "   %.*f fps", stats->avg_fps < 10, stats->avg_fps);
     if (isnan(stats->p99_ms))
-        fw_page_line(page, FW_PLAIN, "%s", "");
+        fw_page_newline(page);
     else
         fw_page_line(page, FW_PLAIN, "   1%% low %.*f fps   p99 %s ms", stats->low_1pct_fps < 10,
                      stats->low_1pct_fps, fw_format_ms(arena, stats->p99_ms));

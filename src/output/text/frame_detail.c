@@ -91,22 +91,20 @@ void fw_print_frame(FILE *out, const struct fw_analysis *analysis,
         if (detail->cause.fix)
             fw_page_paragraph(&page, 2, FW_GOOD, "Fix: %s", detail->cause.fix);
     }
-    if (!detail->threads.count) {
-        if (detail->events.total) {
-            fw_page_newline(&page);
-            fw_print_event_table(&page, analysis, &detail->events);
-        }
-        fw_print_missing(&page, capture, NULL);
-        fw_print_next(&page, "framewhy frames %s --stutters", typed);
-        return;
+    if (detail->threads.count) {
+        fw_page_newline(&page);
+        print_kinds(&page, analysis, detail, false);
+        print_kinds(&page, analysis, detail, true);
+        print_threads(&page, analysis, detail);
     }
-    fw_page_newline(&page);
-    print_kinds(&page, analysis, detail, false);
-    print_kinds(&page, analysis, detail, true);
-    print_threads(&page, analysis, detail);
     if (detail->events.total) {
         fw_page_newline(&page);
         fw_print_event_table(&page, analysis, &detail->events);
+    }
+    if (!detail->threads.count) {
+        fw_print_missing(&page, capture, NULL);
+        fw_print_next(&page, "framewhy frames %s --stutters", typed);
+        return;
     }
     int64_t number = fw_frame_number(&capture->frames, detail->frame);
     fw_print_next(&page,

@@ -23,3 +23,14 @@ void fw_markdown_paragraph(FILE *out, struct fw_arena *arena, const char *text)
     if (text)
         fprintf(out, "\n%s\n", fw_markdown_text(arena, text));
 }
+
+void fw_markdown_warning(FILE *out, struct fw_arena *arena, const char *text)
+{
+    fprintf(out, "\n> **Warning:** %s\n", fw_markdown_text(arena, text));
+}
+
+void fw_markdown_omitted(FILE *out, size_t shown, size_t total)
+{
+    if (shown < total)
+        fprintf(out, "\nAnd %zu more.\n", total - shown);
+}

@@ -11,5 +11,7 @@
 void fw_markdown_table(FILE *out, struct fw_arena *arena, struct fw_grid grid);
 /* Writes nothing for NULL. */
 void fw_markdown_paragraph(FILE *out, struct fw_arena *arena, const char *text);
+void fw_markdown_warning(FILE *out, struct fw_arena *arena, const char *text);
+void fw_markdown_omitted(FILE *out, size_t shown, size_t total);
 
 #endif

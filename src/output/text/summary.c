@@ -41,8 +41,7 @@ static void write_table(FILE *out, struct fw_arena *arena, struct fw_grid grid, 
                         size_t top)
 {
     fw_markdown_table(out, arena, grid);
-    if (fw_top(total, top) < total)
-        fprintf(out, "\nAnd %zu more.\n", total - fw_top(total, top));
+    fw_markdown_omitted(out, fw_top(total, top), total);
 }
 
 void fw_markdown_summary(FILE *out, const struct fw_summary *summary, size_t top)
@@ -51,7 +50,7 @@ void fw_markdown_summary(FILE *out, const struct fw_summary *summary, size_t top
     fputs("## Causes of slow frames\n", out);
     fw_markdown_paragraph(out, &arena, fw_phrase_summary(&arena, summary));
     FW_EACH (warning, summary->warnings)
-        fprintf(out, "\n> **Warning:** %s\n", fw_markdown_text(&arena, warning->message));
+        fw_markdown_warning(out, &arena, warning->message);
     if (summary->all.count)
         write_table(out, &arena, fw_tally_grid(&arena, summary, top), summary->all.causes.count,
                     top);

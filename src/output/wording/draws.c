@@ -78,11 +78,6 @@ const char *fw_draw_limit_name(enum fw_draw_limit limit)
     return names[limit];
 }
 
-const char *fw_shader_hash_words(struct fw_arena *arena, uint64_t hash)
-{
-    return hash ? fw_arena_printf(arena, "%016" PRIx64, hash) : NULL;
-}
-
 static const char *name_of(const struct fw_analysis *analysis, fw_str name)
 {
     return name ? fw_format_name(analysis->arena, fw_capture_text(analysis->capture, name),

@@ -42,7 +42,6 @@ const char *fw_inspect_command(const struct fw_analysis *analysis, size_t first_
 /* As in JSON. */
 const char *fw_draw_kind_name(enum fw_draw_kind kind);
 const char *fw_draw_limit_name(enum fw_draw_limit limit);
-const char *fw_shader_hash_words(struct fw_arena *arena, uint64_t hash); /* NULL for 0. */
 
 /* "atlas 2048x2048 RGBA8, 1 level" */
 const char *fw_image_words(const struct fw_analysis *analysis, const struct fw_image *image);

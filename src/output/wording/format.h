@@ -10,7 +10,7 @@ typedef FW_ARRAY(const char *) fw_sentences;
 const char *fw_format_count(struct fw_arena *arena, int64_t count); /* 3,412 */
 const char *fw_format_ms(struct fw_arena *arena, double ms);        /* 0.042, 0.42, 39.7, 1234 */
 const char *fw_format_share(struct fw_arena *arena, double share);  /* 0.97 is 97% */
-const char *fw_format_id(struct fw_arena *arena, uint64_t id);      /* Of a cause or a run. */
+const char *fw_format_id(struct fw_arena *arena, uint64_t id);      /* Of a cause, run or shader. */
 /* Cuts a long name to `characters`, with an ellipsis. NULL gives "-". */
 const char *fw_format_name(struct fw_arena *arena, const char *name, size_t characters);
 

@@ -21,11 +21,6 @@ struct fw_command_list {
 struct fw_command_list fw_list_commands(void);
 void fw_command_list_release(struct fw_command_list *list);
 
-static inline bool fw_flag_takes_value(const struct fw_flag *flag)
-{
-    return flag->type != FW_SWITCH && flag->type != FW_DIVIDER;
-}
-
 void fw_write_manual(FILE *out, const struct fw_command_list *list);
 void fw_write_markdown(FILE *out, const struct fw_command_list *list);
 void fw_write_bash_completion(FILE *out, const struct fw_command_list *list);

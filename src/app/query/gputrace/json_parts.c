@@ -1,5 +1,7 @@
 #include "app/query/gputrace/json_parts.h"
 
+#include "output/json/answer.h"
+
 static const struct {
     const char *key;
     enum fw_gt_counter counter;
@@ -164,13 +166,6 @@ void fw_gt_put_action_definition(struct fw_json *json)
 
 void fw_gt_end_answer(struct fw_json *json, const struct fw_gt_bundle *bundle)
 {
-    fw_json_array(json, "warnings");
-    FW_EACH (warning, bundle->warnings) {
-        fw_json_object(json, NULL);
-        fw_json_text(json, "tag", fw_warning_tag_name(warning->tag));
-        fw_json_text(json, "message", warning->message);
-        fw_json_end_object(json);
-    }
-    fw_json_end_array(json);
+    fw_json_warnings(json, &bundle->warnings);
     fw_json_end_object(json);
 }
