@@ -1,15 +1,15 @@
 #include "analyze/explanation.h"
 #include "app/cli/explain.h"
+#include "app/cli/query_flags.h"
 #include "app/query/answers.h"
 #include "output/wording/format.h"
 
-bool fw_cli_explain_saved(const char *path, const struct fw_capture_args *args, FILE *out,
-                          struct fw_error *err)
+bool fw_cli_explain_saved(const char *path, struct fw_error *err)
 {
     struct fw_request request = {.path = path,
-                                 .capture = args ? *args : fw_default_capture_args(),
+                                 .capture = fw_default_capture_args(),
                                  .listener = &fw_cli_listener,
-                                 .out = out,
+                                 .out = stderr,
                                  .top = FW_DEFAULT_TOP};
     return fw_ask_explain(&request, true, err);
 }

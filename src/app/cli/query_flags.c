@@ -69,15 +69,13 @@ const struct fw_flag fw_query_flags[] = {
     {0},
 };
 
-static void say(void *context, const char *message)
+static void say(const char *message)
 {
-    (void)context;
     fw_cli_say("%s", message);
 }
 
-static void show_reading(void *context, const char *path, uint64_t done, uint64_t total)
+static void show_reading(const char *path, uint64_t done, uint64_t total)
 {
-    (void)context;
     if (total)
         fw_cli_progress("Reading %s: %.0f%%", path, 100.0 * (double)done / (double)total);
     else

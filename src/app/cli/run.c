@@ -35,7 +35,7 @@ static void explain_captures(const struct fw_record_options *options,
         struct fw_error err = {0};
         if (capture->presents <= 1 && !capture->failed && !frameless)
             fw_cli_say("saved %s, which holds calls but no frames", capture->path);
-        else if (!fw_cli_explain_saved(capture->path, NULL, stderr, &err))
+        else if (!fw_cli_explain_saved(capture->path, &err))
             fw_cli_say("%s", err.message);
     }
     if (!any_frames) {

@@ -24,7 +24,7 @@ static void tell_reading(void *context, uint64_t done, uint64_t total)
 {
     const struct fw_query *query = context;
     if (query->listener.reading)
-        query->listener.reading(query->listener.context, query->path, done, total);
+        query->listener.reading(query->path, done, total);
 }
 
 static void tell_pause(const struct fw_query *query)
@@ -74,7 +74,7 @@ void fw_query_warn(struct fw_query *query, enum fw_warning_tag tag, const char *
     fw_buffer_release(&hidden);
     FW_PUSH(query->warnings, (struct fw_input_warning){tag, message});
     if (query->listener.warn)
-        query->listener.warn(query->listener.context, message);
+        query->listener.warn(message);
 }
 
 static uint64_t fingerprint_of(const struct fw_capture *capture)

@@ -20,11 +20,10 @@ struct fw_capture_args fw_default_capture_args(void);
 
 /* Hears of a query as it runs. Any member may be NULL. */
 struct fw_listener {
-    void (*warn)(void *context, const char *message);
-    void (*reading)(void *context, const char *path, uint64_t done_bytes, uint64_t total_bytes);
+    void (*warn)(const char *message);
+    void (*reading)(const char *path, uint64_t done_bytes, uint64_t total_bytes);
     void (*analysing)(double fraction);
     void (*pause)(void); /* Progress is over for now. */
-    void *context;
 };
 
 struct fw_request {

@@ -12,7 +12,7 @@ void fw_run_reader_release(struct fw_run_reader *reader)
 void fw_reader_say(const struct fw_run_reader *reader, const char *message)
 {
     if (reader->listener && reader->listener->warn)
-        reader->listener->warn(reader->listener->context, message);
+        reader->listener->warn(message);
 }
 
 bool fw_open_run(struct fw_run_reader *reader, struct fw_query *query, const char *path,

@@ -191,7 +191,7 @@ static bool answer(const struct fw_request *request, const struct fw_summary_arg
                              args->by));
     FW_EACH (warning, summary->warnings)
         if (request->listener && request->listener->warn)
-            request->listener->warn(request->listener->context, warning->message);
+            request->listener->warn(warning->message);
     return fw_write_forms(request, args->output, args->markdown, write_form, summary, err);
 }
 

@@ -21,7 +21,7 @@ static void close_bundle(struct fw_gt_bundle *bundle, bool ok)
     fw_gt_bundle_close(bundle);
 }
 
-static bool summarise(const char *trace, const char *encoding, struct fw_error *err)
+bool fw_nsight_summarise(const char *trace, const char *encoding, struct fw_error *err)
 {
     struct fw_buffer written = {0};
     struct fw_gt_bundle *bundle = fw_gt_bundle_open(trace, encoding, err);
@@ -34,15 +34,10 @@ static bool summarise(const char *trace, const char *encoding, struct fw_error *
     return ok;
 }
 
-bool fw_nsight_summarise(const char *trace, struct fw_error *err)
-{
-    return summarise(trace, NULL, err);
-}
-
 static int run_gputrace(const void *given, const fw_words *operands, struct fw_error *err)
 {
     const struct query_args *args = given;
-    return summarise(operands->items[0], args->encoding, err) ? FW_OK : err->status;
+    return fw_nsight_summarise(operands->items[0], args->encoding, err) ? FW_OK : err->status;
 }
 
 /* Runs the drill or, if that is NULL, the diagnosis. */

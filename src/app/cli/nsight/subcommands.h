@@ -46,7 +46,7 @@ bool fw_nsight_result_open(struct fw_nsight_result *result, const struct fw_nsig
 /* Keeps the file only if `keep`. Returns the exit status, which is that of any earlier failure. */
 int fw_nsight_result_close(struct fw_nsight_result *result, bool keep, struct fw_error *err);
 
-/* Writes a trace's three JSON files, and names them on standard error. */
-bool fw_nsight_summarise(const char *trace, struct fw_error *err);
+/* Writes a trace's three JSON files, and names them on standard error. `encoding` may be NULL. */
+bool fw_nsight_summarise(const char *trace, const char *encoding, struct fw_error *err);
 
 #endif

@@ -187,7 +187,7 @@ static void judge(struct fw_drive *drive, struct fw_error *err)
     struct fw_error damage = {0};
     if (trace)
         fw_cli_say("GPU Trace report saved to %s", trace);
-    if (!lack && !fw_nsight_summarise(trace, &damage))
+    if (!lack && !fw_nsight_summarise(trace, NULL, &damage))
         lack =
             fw_arena_printf(&drive->install.arena, "the export cannot be used: %s", damage.message);
     if (!lack && !err->status && drive->call.result.status != 0)
