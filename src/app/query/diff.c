@@ -5,18 +5,11 @@
 #include "output/json/diff.h"
 #include "output/text/diff.h"
 
-static void write_json(FILE *out, const struct fw_comparison *comparison, size_t top)
-{
-    struct fw_answer answer = fw_answer_open(out, fw_top_is_raised(top, FW_USUAL_TOP));
-    fw_answer_diff(&answer, comparison, top);
-    fw_answer_close(&answer);
-}
-
 static void write_form(FILE *out, enum fw_form form, const void *comparison, size_t top)
 {
     static void (*const writers[])(FILE *, const struct fw_comparison *, size_t) = {
         [FW_FORM_TEXT] = fw_print_diff,
-        [FW_FORM_JSON] = write_json,
+        [FW_FORM_JSON] = fw_json_diff,
         [FW_FORM_MARKDOWN] = fw_markdown_diff,
         [FW_FORM_HTML] = fw_html_diff,
     };

@@ -140,3 +140,10 @@ void fw_answer_diff(struct fw_answer *answer, const struct fw_comparison *compar
     write_runs(answer, &arena, "after", &comparison->sides[FW_AFTER], top);
     fw_arena_release(&arena);
 }
+
+void fw_json_diff(FILE *out, const struct fw_comparison *comparison, size_t top)
+{
+    struct fw_answer answer = fw_answer_open(out, fw_top_is_raised(top, FW_USUAL_TOP));
+    fw_answer_diff(&answer, comparison, top);
+    fw_answer_close(&answer);
+}
