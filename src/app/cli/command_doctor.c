@@ -17,42 +17,42 @@ static const struct fw_flag flags[] = {
     {0},
 };
 
-void fw_check_passed(struct fw_checks *checks, const char *name, const char *format, ...)
+void fw_doctor_pass(struct fw_doctor_checks *checks, const char *name, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     const char *message = fw_arena_vprintf(&checks->arena, format, args);
     va_end(args);
-    FW_PUSH(checks->items, (struct fw_check){name, true, message});
+    FW_PUSH(checks->items, (struct fw_doctor_check){name, true, message});
 }
 
-void fw_check_failed(struct fw_checks *checks, const char *name, const char *fix,
-                     const char *format, ...)
+void fw_doctor_fail(struct fw_doctor_checks *checks, const char *name, const char *fix,
+                    const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     const char *message = fw_arena_vprintf(&checks->arena, format, args);
     va_end(args);
-    FW_PUSH(checks->items, (struct fw_check){name, false, message, fix});
+    FW_PUSH(checks->items, (struct fw_doctor_check){name, false, message, fix});
 }
 
-static void check_gpu_readings(struct fw_checks *checks)
+static void check_gpu_readings(struct fw_doctor_checks *checks)
 {
     struct fw_system_state state = {0};
     struct fw_gpus gpus = fw_gpus_open(&state, false);
     if (state.gpus.count)
-        fw_check_passed(checks, "gpu-readings",
-                        "Load, clocks and memory can be read from %zu GPU%s.", state.gpus.count,
-                        FW_PLURAL(state.gpus.count));
+        fw_doctor_pass(checks, "gpu-readings",
+                       "Load, clocks and memory can be read from %zu GPU%s.", state.gpus.count,
+                       FW_PLURAL(state.gpus.count));
     else
-        fw_check_failed(checks, "gpu-readings",
-                        "Install the GPU's own driver. In a container, pass the GPU in.",
-                        "No GPU reports its load, clocks or memory, so throttling cannot be seen.");
+        fw_doctor_fail(checks, "gpu-readings",
+                       "Install the GPU's own driver. In a container, pass the GPU in.",
+                       "No GPU reports its load, clocks or memory, so throttling cannot be seen.");
     fw_gpus_close(&gpus);
     fw_system_state_release(&state);
 }
 
-static void write_json(const struct fw_checks *checks)
+static void write_json(const struct fw_doctor_checks *checks)
 {
     struct fw_answer answer = fw_answer_open(stdout, false);
     fw_json_array(answer.json, "checks");
@@ -69,7 +69,7 @@ static void write_json(const struct fw_checks *checks)
     fw_answer_close(&answer);
 }
 
-static void print(const struct fw_checks *checks, const char *next)
+static void print(const struct fw_doctor_checks *checks, const char *next)
 {
     enum {
         NAME_WIDTH = 16,
@@ -89,8 +89,8 @@ static void print(const struct fw_checks *checks, const char *next)
 static int run(const void *values, const fw_words *operands, struct fw_error *err)
 {
     (void)operands, (void)err;
-    struct fw_checks checks = {0};
-    const char *next = fw_check_recording(&checks);
+    struct fw_doctor_checks checks = {0};
+    const char *next = fw_doctor_try_recording(&checks);
     check_gpu_readings(&checks);
     if (((const struct doctor_args *)values)->json)
         write_json(&checks);

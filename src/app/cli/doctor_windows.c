@@ -79,7 +79,7 @@ static void judge(char *planted, const struct fw_json_node *answer, struct fw_bu
                          line ? line + 1 : "-", text_of(cause, "thread"));
 }
 
-static void judge_all(struct fw_checks *checks, const char *api, char *planted,
+static void judge_all(struct fw_doctor_checks *checks, const char *api, char *planted,
                       const struct fw_json_node *answer)
 {
     struct fw_buffer misses = {0};
@@ -91,15 +91,15 @@ static void judge_all(struct fw_checks *checks, const char *api, char *planted,
         line = next;
     }
     if (count && !misses.length)
-        fw_check_passed(checks, api,
-                        "All %d faults of the test game got their kind, thread and line.", count);
+        fw_doctor_pass(checks, api,
+                       "All %d faults of the test game got their kind, thread and line.", count);
     else
-        fw_check_failed(checks, api, report_it, "The test game was recorded, with %d faults.%s",
-                        count, fw_buffer_text(&misses));
+        fw_doctor_fail(checks, api, report_it, "The test game was recorded, with %d faults.%s",
+                       count, fw_buffer_text(&misses));
     fw_buffer_release(&misses);
 }
 
-static void try_api(struct fw_checks *checks, const struct self_test *test, const char *api)
+static void try_api(struct fw_doctor_checks *checks, const struct self_test *test, const char *api)
 {
     struct fw_error err = {0};
     struct fw_process_result played = {0};
@@ -111,14 +111,14 @@ static void try_api(struct fw_checks *checks, const struct self_test *test, cons
     if (answer)
         judge_all(checks, api, played.output.data, answer);
     else if (played.status == API_IS_ABSENT && !strstr(err.message, "was not started"))
-        fw_check_failed(checks, api, "Install the GPU's own driver.",
-                        "The test game could not start this API.");
+        fw_doctor_fail(checks, api, "Install the GPU's own driver.",
+                       "The test game could not start this API.");
     else
-        fw_check_failed(checks, api, report_it, "The test game failed: %s", err.message);
+        fw_doctor_fail(checks, api, report_it, "The test game failed: %s", err.message);
     fw_process_result_release(&played);
 }
 
-static void run_self_test(struct fw_checks *checks)
+static void run_self_test(struct fw_doctor_checks *checks)
 {
     static const char *const apis[] = {"d3d9", "d3d11", "d3d12", "opengl", "vulkan"};
     struct fw_error err = {0};
@@ -128,51 +128,50 @@ static void run_self_test(struct fw_checks *checks)
                              fw_path_join(folder, "framewhy_selftest.exe"),
                              fw_path_join(scratch ? scratch : "", "self-test.fwy")};
     if (scratch) {
-        fw_check_passed(checks, "probe",
-                        "The probe is there, and needs no administrator's rights.");
+        fw_doctor_pass(checks, "probe", "The probe is there, and needs no administrator's rights.");
         for (size_t i = 0; i < FW_COUNT_OF(apis); i++)
             try_api(checks, &test, apis[i]);
         fw_remove_tree(scratch);
     } else {
-        fw_check_failed(checks, "probe", "Keep the zip's files together.",
-                        "Nothing can be recorded: %s.", err.message);
+        fw_doctor_fail(checks, "probe", "Keep the zip's files together.",
+                       "Nothing can be recorded: %s.", err.message);
     }
     char *const texts[] = {probe, scratch, folder, test.framewhy, test.game, test.capture};
     for (size_t i = 0; i < FW_COUNT_OF(texts); i++)
         free(texts[i]);
 }
 
-static void describe_system(struct fw_checks *checks)
+static void describe_system(struct fw_doctor_checks *checks)
 {
     typedef LONG WINAPI teller(OSVERSIONINFOW * version);
     HMODULE system = GetModuleHandleW(L"ntdll.dll");
     OSVERSIONINFOW version = {.dwOSVersionInfoSize = sizeof version};
     ((teller *)(void (*)(void))GetProcAddress(system, "RtlGetVersion"))(&version);
-    fw_check_passed(checks, "system", "framewhy " FW_VERSION " on %sWindows %lu.%lu, build %lu.",
-                    GetProcAddress(system, "wine_get_version") ? "Wine, as " : "",
-                    version.dwMajorVersion, version.dwMinorVersion, version.dwBuildNumber);
+    fw_doctor_pass(checks, "system", "framewhy " FW_VERSION " on %sWindows %lu.%lu, build %lu.",
+                   GetProcAddress(system, "wine_get_version") ? "Wine, as " : "",
+                   version.dwMajorVersion, version.dwMinorVersion, version.dwBuildNumber);
     if (fw_proc_ns_per_cycle() > 0)
-        fw_check_passed(checks, "cpu-time", "Threads' CPU time is counted, at %.2f GHz.",
-                        1 / fw_proc_ns_per_cycle());
+        fw_doctor_pass(checks, "cpu-time", "Threads' CPU time is counted, at %.2f GHz.",
+                       1 / fw_proc_ns_per_cycle());
     else
-        fw_check_failed(checks, "cpu-time", "Under Wine, record with the Linux framewhy.",
-                        "Threads' CPU time is not counted, so a wait for a core looks like work.");
+        fw_doctor_fail(checks, "cpu-time", "Under Wine, record with the Linux framewhy.",
+                       "Threads' CPU time is not counted, so a wait for a core looks like work.");
 }
 
-const char *fw_check_recording(struct fw_checks *checks)
+const char *fw_doctor_try_recording(struct fw_doctor_checks *checks)
 {
     describe_system(checks);
-    fw_check_passed(checks, "files",
-                    "Frame logs, traces, GPU Trace exports and captures from Linux can be read.");
+    fw_doctor_pass(checks, "files",
+                   "Frame logs, traces, GPU Trace exports and captures from Linux can be read.");
     run_self_test(checks);
     char *path = fw_path_find_program("PresentMon");
     if (path)
-        fw_check_passed(checks, "presentmon", "PresentMon is on PATH.");
+        fw_doctor_pass(checks, "presentmon", "PresentMon is on PATH.");
     else
-        fw_check_failed(checks, "presentmon",
-                        "Get it from https://github.com/GameTechDev/PresentMon/releases.",
-                        "PresentMon, which a game with an anti-cheat needs, is not on PATH.");
+        fw_doctor_fail(checks, "presentmon",
+                       "Get it from https://github.com/GameTechDev/PresentMon/releases.",
+                       "PresentMon, which a game with an anti-cheat needs, is not on PATH.");
     free(path);
-    fw_check_passed(checks, "triage", "triage samples running processes.");
+    fw_doctor_pass(checks, "triage", "triage samples running processes.");
     return "run -- game.exe";
 }
