@@ -1,4 +1,3 @@
-#include "analyze/explanation.h"
 #include "app/cli/explain.h"
 #include "app/cli/query_flags.h"
 #include "app/query/answers.h"

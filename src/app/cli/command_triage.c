@@ -1,6 +1,5 @@
 /* The triage command: saved output, or this machine. */
 #include <math.h>
-#include <string.h>
 
 #include "app/cli/command.h"
 #include "app/cli/messages.h"

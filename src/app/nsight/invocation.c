@@ -1,10 +1,10 @@
 #include "app/nsight/invocation.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "app/nsight/capabilities.h"
 #include "app/nsight/platform.h"
-#include "support/base/units.h"
 #include "support/os/interrupt.h"
 #include "support/text/bytes.h"
 

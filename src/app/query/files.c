@@ -1,6 +1,5 @@
 #include "app/query/files.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "app/query/answers.h"

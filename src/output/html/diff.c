@@ -6,7 +6,6 @@
 #include "output/wording/diff.h"
 #include "output/wording/finding.h"
 #include "output/wording/format.h"
-#include "support/text/escape.h"
 
 static void write_verdict(FILE *out, struct fw_arena *arena, const struct fw_comparison *comparison)
 {

@@ -1,7 +1,6 @@
 #include "output/json/breakdown.h"
 
 #include "output/json/hot.h"
-#include "support/base/plural.h"
 
 void fw_json_groups(struct fw_json *json, const struct fw_groups *groups)
 {

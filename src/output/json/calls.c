@@ -1,7 +1,5 @@
 #include "output/json/calls.h"
 
-#include "support/base/plural.h"
-
 void fw_answer_calls(struct fw_answer *answer, const struct fw_calls *calls, size_t top)
 {
     struct fw_json *json = answer->json;

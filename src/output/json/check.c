@@ -1,12 +1,8 @@
 #include "output/json/check.h"
 
-#include <inttypes.h>
-
 #include "output/json/cause.h"
 #include "output/json/diff.h"
 #include "output/wording/check.h"
-#include "support/base/plural.h"
-#include "support/text/escape.h"
 
 static void write_budget(struct fw_json *json, struct fw_arena *arena, const struct fw_check *check,
                          const struct fw_budget *budget)

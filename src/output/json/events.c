@@ -1,8 +1,5 @@
 #include "output/json/events.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "output/wording/events.h"
 
 void fw_answer_events(struct fw_answer *answer, const struct fw_analysis *analysis,

@@ -1,12 +1,8 @@
 #include "output/json/frame_detail.h"
 
-#include <inttypes.h>
-
-#include "analyze/frames/frame_stats.h"
 #include "output/json/cause.h"
 #include "output/json/events.h"
 #include "output/json/frames.h"
-#include "output/wording/cause.h"
 
 static void write_load(struct fw_json *json, const char *key, const struct fw_capture *capture,
                        const struct fw_thread_load *load)

@@ -1,7 +1,5 @@
 #include "output/json/frames.h"
 
-#include <inttypes.h>
-
 #include "analyze/frames/frame_stats.h"
 
 void fw_json_frame_row(struct fw_json *json, const struct fw_analysis *analysis, size_t index,

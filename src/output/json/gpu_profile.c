@@ -1,9 +1,5 @@
 #include "output/json/gpu_profile.h"
 
-#include <string.h>
-
-#include "output/wording/counters.h"
-
 static void json_unit(struct fw_json *json, const struct fw_unit_load *unit)
 {
     fw_json_text(json, "key", unit->key);

@@ -1,11 +1,7 @@
 #include "output/json/passes.h"
 
-#include <inttypes.h>
-
 #include "output/json/gpu_profile.h"
-#include "output/wording/counters.h"
 #include "output/wording/passes.h"
-#include "support/base/plural.h"
 
 static const char *work_of(unsigned flags)
 {

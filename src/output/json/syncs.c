@@ -1,9 +1,6 @@
 #include "output/json/syncs.h"
 
-#include <inttypes.h>
-
 #include "output/wording/syncs.h"
-#include "support/base/plural.h"
 
 static void json_optional(struct fw_json *json, const char *key, bool known, int64_t value)
 {

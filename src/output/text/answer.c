@@ -1,7 +1,5 @@
 #include "output/text/answer.h"
 
-#include "support/base/limits.h"
-
 void fw_print_findings(struct fw_page *page, const struct fw_findings *findings, size_t top)
 {
     static const enum fw_style styles[] = {

@@ -1,8 +1,5 @@
 #include "output/text/cause.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "output/wording/cause.h"
 
 void fw_print_cause(struct fw_page *page, int indent, const struct fw_analysis *analysis,

@@ -1,7 +1,5 @@
 #include "output/text/page.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "support/base/utf8.h"

@@ -1,5 +1,4 @@
 /* The triage answer for a terminal: the verdict first, then its figures. */
-#include <math.h>
 #include <string.h>
 
 #include "output/text/answer.h"

@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-#include "support/base/buffer.h"
 #include "support/base/utf8.h"
 
 const char *fw_format_count(struct fw_arena *arena, int64_t count)

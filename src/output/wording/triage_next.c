@@ -1,6 +1,5 @@
 /* The next step, as a command that can be pasted. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "knowledge/machine.h"

@@ -1,9 +1,10 @@
 /* trace_capture.c: the subcommand that captures a GPU Trace, exports it and sums it up. */
+#include <string.h>
+
 #include "app/cli/messages.h"
 #include "app/cli/nsight/driving.h"
 #include "formats/gputrace/location.h"
 #include "support/os/filesystem.h"
-#include "support/text/bytes.h"
 
 struct trace_args {
     struct fw_drive_args drive;
