@@ -1,5 +1,5 @@
 // The data that src/output/html/report writes, and the viewer's own shapes. Times are milliseconds from
-// the capture's origin. A thread is an index into Names.threads, or -1.
+// the capture's origin. A thread is an index into Capture.threads, or -1.
 
 interface Interval {
   start: number;
@@ -10,7 +10,6 @@ interface Activity extends Interval {
   name: string | null;
 }
 
-/** A stutter or a slow stretch, with its cause. */
 /** Why something was slow, and where. */
 interface Reason {
   inferred?: boolean;
@@ -20,6 +19,7 @@ interface Reason {
   wait_location?: string | null;
   fix: string | null;
 }
+/** A stutter or a slow stretch, with its cause. */
 interface Slowdown extends Activity, Reason {
   index: number;
   count: number;

@@ -13,8 +13,8 @@ bool fw_ngfx_find_json(struct fw_ngfx_call *call, const char *openers, struct fw
 bool fw_ngfx_visit_json(struct fw_bytes document, fw_json_visitor *visit, void *context,
                         struct fw_error *err);
 
-/* Writes it again, with the values in process_environment hidden unless they are to be kept. An
- * object gets the warnings of `answering`, unless that is NULL. */
+/* Writes it again, with the environment, the command line and the names of host and user hidden
+ * unless they are to be kept. An object gets the warnings of `answering`, unless that is NULL. */
 bool fw_ngfx_copy_json(struct fw_bytes document, bool keep_environment,
                        const struct fw_ngfx_install *answering, struct fw_json *json,
                        struct fw_error *err);

@@ -9,7 +9,7 @@
 
 /* "groups", and "steady", which is null without them. */
 void fw_json_groups(struct fw_json *json, const struct fw_groups *groups);
-/* "zones", "waits" and "gpu_idle_share". */
+/* "functions", "zones", "waits" and "gpu_idle_share". */
 void fw_json_overview(struct fw_answer *answer, const struct fw_analysis *analysis,
                       const struct fw_overview *overview, const struct fw_passes *passes,
                       size_t top);

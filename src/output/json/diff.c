@@ -5,7 +5,7 @@ enum {
     longest_name = 200
 };
 
-/* Keeps the default answer small; other values of --top hold for every group alike. */
+/* Keeps the default answer small; a given --top is shared by the groups, in order. */
 static const size_t default_rows[FW_CHANGE_GROUPS] = {
     [FW_CHANGES_OF_TIME] = 12,
     [FW_CHANGES_OF_CAUSE] = 5,

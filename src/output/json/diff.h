@@ -1,4 +1,4 @@
-/* diff.h: a comparison, as JSON. `top` caps each kind of change. */
+/* diff.h: a comparison, as JSON. `top` caps all kinds of change together. */
 #ifndef FW_OUTPUT_JSON_DIFF_H
 #define FW_OUTPUT_JSON_DIFF_H
 

@@ -9,7 +9,7 @@
 void fw_json_syncs(struct fw_answer *answer, const struct fw_capture *capture,
                    const struct fw_syncs *syncs, size_t top);
 
-/* The whole answer of the syncs command. `typed` names the capture in the next command to try. */
+/* The whole answer of the syncs command. */
 void fw_write_syncs_json(struct fw_answer *answer, const struct fw_capture *capture,
                          const struct fw_syncs *syncs, size_t top);
 

@@ -5,7 +5,6 @@
 #include "analyze/triage/triage.h"
 #include "output/text/answer.h"
 
-/* `top` caps the lists of threads and other processes; 0 lists all. */
 void fw_print_triage(FILE *out, const struct fw_triage *triage, size_t top);
 void fw_markdown_triage(FILE *out, const struct fw_triage *triage, size_t top);
 

@@ -43,11 +43,11 @@ const char *fw_inspect_command(const struct fw_analysis *analysis, size_t first_
 const char *fw_draw_kind_name(enum fw_draw_kind kind);
 const char *fw_draw_limit_name(enum fw_draw_limit limit);
 
-/* "atlas 2048x2048 RGBA8, 1 level" */
+/* "atlas 2048x2048 RGBA8, 12 levels" */
 const char *fw_image_words(const struct fw_analysis *analysis, const struct fw_image *image);
 /* Its label, or else the start of its hash; NULL if the draw has no shader. */
 const char *fw_shader_words(const struct fw_analysis *analysis, const struct fw_draw *draw);
-/* "blend ONE, ONE; depth LESS, written" */
+/* "blend ONE, ONE; depth test LESS; writes depth" */
 const char *fw_state_words(const struct fw_analysis *analysis, const struct fw_draw *draw);
 
 #endif

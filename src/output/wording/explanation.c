@@ -154,7 +154,6 @@ static bool drawing_limits(const struct fw_explanation *explanation)
              (bound == FW_BOUND_SYNC && explanation->bound.gpu_share >= 2 * large_share)));
 }
 
-/* An importer that knows its tool says this better, so only where it said nothing. */
 static bool can_inspect(const struct fw_capture *capture)
 {
     const char *api = fw_capture_fact(capture, FW_FACT_API);
@@ -176,6 +175,7 @@ fw_sentences fw_word_missing(const struct fw_analysis *analysis,
         missing.items[missing.count++] =
             "Step times, stutters and their causes. If the job has a loop, name the Python "
             "function or NVTX range of one step: `framewhy run --frame-on NAME`.";
+    /* An importer that knows its tool says the rest better. */
     if (capture->missing.count || !capture->frames.count)
         return missing;
     if (explanation->bound.kind == FW_BOUND_UNKNOWN && !explanation->passes.measured)
