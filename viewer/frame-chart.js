@@ -48,23 +48,25 @@ export function paintOffScale(surface, points, topMs) {
   }
 }
 
+/** "CPU 3.1 ms" and "GPU 7.0 ms", where known. @param {Capture} capture @param {number} index */
+export function busyTimes({ frames }, index) {
+  return Object.entries({ CPU: frames.cpu, GPU: frames.gpu }).flatMap(([name, series]) => {
+    const ms = frames.meanBusy(series, index, index + 1);
+    return ms >= 0 ? [`${name} ${formatMs(ms)} ms`] : [];
+  });
+}
+
 /** @param {Capture} capture @param {number} index */
 export function frameTooltip(capture, index) {
   const { frames, unit } = capture;
   const cause = capture.causeOf(index);
-  const busy = Object.entries({ CPU: frames.cpu, GPU: frames.gpu })
-    .map(([name, series]) => ({ name, ms: frames.meanBusy(series, index, index + 1) }))
-    .filter(({ ms }) => ms >= 0);
   return [
     element(
       'b',
       '',
       `${capitalised(unit)} ${frames.numbers[index]}: ${formatMs(frames.ms.values[index])} ms`,
     ),
-    [
-      `at ${formatMoment(frames.starts[index], 10)}`,
-      ...busy.map(({ name, ms }) => `${name} ${formatMs(ms)} ms`),
-    ].join(' · '),
+    [`at ${formatMoment(frames.starts[index], 10)}`, ...busyTimes(capture, index)].join(' · '),
     frames.isStutter(index) && !cause && 'Stutter',
     cause && `${cause.count > 1 ? 'Slow stretch' : 'Stutter'}: ${cause.title}`,
     cause && element('span', 'code', cause.function ?? cause.name),

@@ -2,6 +2,7 @@
 import { categoryTitles } from './categories.js';
 import { byId, element, fill, inputById, reasonLines, swatch } from './dom.js';
 import { capitalised, formatCount, formatMoment, formatMs } from './format.js';
+import { busyTimes } from './frame-chart.js';
 import { firstIndex } from './tables.js';
 
 /** @import { Focus } from './focus.js' */
@@ -18,12 +19,9 @@ export function stepToStutter(focus, direction) {
 /** @param {Focus} focus */
 function describeFrame({ capture, frame, cause }) {
   const { frames, summary } = capture;
-  const busy = Object.entries({ CPU: frames.cpu, GPU: frames.gpu })
-    .map(([name, series]) => ({ name, ms: frames.meanBusy(series, frame, frame + 1) }))
-    .filter(({ ms }) => ms >= 0 && frames.stride === 1);
   const figures = [
     cause && `usually ${formatMs(cause.expected_ms)} ms`,
-    ...busy.map(({ name, ms }) => `${name} ${formatMs(ms)} ms`),
+    ...(frames.stride === 1 ? busyTimes(capture, frame) : []),
     `at ${formatMoment(frames.starts[frame], 1)}`,
   ];
   const command = element('code', '', capture.frameCommand(frame));
