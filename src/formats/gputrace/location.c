@@ -6,7 +6,7 @@
 #include "support/text/bytes.h"
 
 /* When it was written; -1 if it is absent. */
-static int64_t age_of(const char *folder, const char *name)
+static int64_t written_at(const char *folder, const char *name)
 {
     char *path = fw_path_join(folder, name);
     struct fw_file_info info;
@@ -29,8 +29,8 @@ static char *newest(const char *session, const char *suffix)
         bool fits = suffix ? fw_bytes_ends(fw_bytes_of(name), suffix) && fw_is_file(path)
                            : fw_bytes_starts(fw_bytes_of(name), "BASE") && fw_is_folder(path);
         int64_t written_ns = !fits    ? 0
-                             : suffix ? age_of(session, name)
-                                      : age_of(path, FW_GT_FRAMES);
+                             : suffix ? written_at(session, name)
+                                      : written_at(path, FW_GT_FRAMES);
         if (fits && (!best || written_ns > best_ns)) {
             free(best);
             best = fw_strdup(path);
@@ -47,15 +47,10 @@ char *fw_gt_newest_tables(const char *session)
     return newest(session, NULL);
 }
 
-char *fw_gt_newest_file(const char *session, const char *suffix)
-{
-    return newest(session, suffix);
-}
-
 static bool holds_tables(const char *folder)
 {
-    return age_of(folder, FW_GT_FRAMES) >= 0 || age_of(folder, FW_GT_EVENTS) >= 0 ||
-           age_of(folder, FW_GT_REGIMES) >= 0 || age_of(folder, FW_GT_FRAME_METRICS) >= 0;
+    return written_at(folder, FW_GT_FRAMES) >= 0 || written_at(folder, FW_GT_EVENTS) >= 0 ||
+           written_at(folder, FW_GT_REGIMES) >= 0 || written_at(folder, FW_GT_FRAME_METRICS) >= 0;
 }
 
 bool fw_gt_looks_like_export(const char *path)
@@ -65,7 +60,7 @@ bool fw_gt_looks_like_export(const char *path)
                fw_bytes_ends(fw_bytes_of(path), FW_GT_FRAME_METRICS) ||
                fw_bytes_ends(fw_bytes_of(path), FW_GT_REPRO_INFO);
     char *tables = fw_gt_newest_tables(path);
-    char *trace = fw_gt_newest_file(path, FW_GT_TRACE_SUFFIX);
+    char *trace = newest(path, FW_GT_TRACE_SUFFIX);
     bool found = trace || (tables && holds_tables(tables)) || holds_tables(path);
     free(tables);
     free(trace);
@@ -75,7 +70,7 @@ bool fw_gt_looks_like_export(const char *path)
 static void name_trace(struct fw_gt_location *location)
 {
     if (!location->trace)
-        location->trace = fw_gt_newest_file(location->session, FW_GT_TRACE_SUFFIX);
+        location->trace = newest(location->session, FW_GT_TRACE_SUFFIX);
     if (!location->trace)
         location->trace = fw_strdup(location->session);
     const char *name = fw_path_name(location->trace);
@@ -111,7 +106,7 @@ bool fw_gt_locate(const char *path, struct fw_gt_location *location, struct fw_e
                           "FRAME.xls. The trace itself is a closed format: capture with `framewhy "
                           "nsight gputrace-capture`, or with ngfx and --auto-export.",
                           location->session);
-    if (age_of(location->tables, FW_GT_FRAMES) < 0)
+    if (written_at(location->tables, FW_GT_FRAMES) < 0)
         return fw_fail_at(err, location->tables, 0,
                           "FRAME.xls is missing: the export is incomplete, or still being written");
     return true;

@@ -28,9 +28,8 @@ void fw_gt_location_release(struct fw_gt_location *location);
  * its name gives away. */
 bool fw_gt_looks_like_export(const char *path);
 
-/* Each gives the newest in `session`, or NULL; the caller frees it. A folder that has FRAME.xls
- * comes before one that lacks it. */
+/* The newest in `session`, or NULL; the caller frees it. A folder that has FRAME.xls comes before
+ * one that lacks it. */
 char *fw_gt_newest_tables(const char *session);
-char *fw_gt_newest_file(const char *session, const char *suffix);
 
 #endif

@@ -46,13 +46,6 @@ static bool read_frames(struct fw_gt_bundle *bundle, struct fw_gt_cursor *cursor
     return step == FW_STEP_ROW ? parse_frames(bundle, cursor, row, err) : step == FW_STEP_END;
 }
 
-static bool read_metrics(struct fw_gt_bundle *bundle, struct fw_gt_cursor *cursor,
-                         struct fw_error *err)
-{
-    return fw_gt_metrics_read(&bundle->metrics, cursor->sheet, bundle->frame_ms,
-                              bundle->frame_count, err);
-}
-
 static const char *keep_text(struct fw_gt_bundle *bundle, struct fw_bytes text)
 {
     struct fw_buffer decoded = {0};
@@ -132,7 +125,8 @@ static bool read_small_tables(struct fw_gt_bundle *bundle, const char *encoding,
         find_decimal_marks(bundle, &frames, &metrics);
     }
     ok = ok && read_table(bundle, &frames, read_frames, err) &&
-         read_table(bundle, &metrics, read_metrics, err) &&
+         fw_gt_metrics_read(&bundle->metrics, &metrics, bundle->frame_ms, bundle->frame_count,
+                            err) &&
          read_table(bundle, &settings, read_settings, err) &&
          fw_gt_markers_read(&bundle->markers, bundle->frame_count, bundle->frames_ms, err);
     fw_gt_sheet_close(&frames);

@@ -34,8 +34,8 @@ const struct fw_process_entry *fw_process_find(const struct fw_process_list *lis
     return bsearch(&key, list->processes.items, list->processes.count, sizeof key, compare_pids);
 }
 
-const struct fw_process_entry *fw_process_parent(const struct fw_process_list *list,
-                                                 const struct fw_process_entry *process)
+static const struct fw_process_entry *parent_of(const struct fw_process_list *list,
+                                                const struct fw_process_entry *process)
 {
     /* Windows keeps a dead parent's id, which a younger process may have taken since. */
     const struct fw_process_entry *parent = fw_process_find(list, process->parent_pid);
@@ -46,7 +46,7 @@ bool fw_process_is_below(const struct fw_process_list *list, const struct fw_pro
                          int64_t ancestor_pid)
 {
     for (size_t steps = 0; process && steps < list->processes.count; steps++) {
-        process = fw_process_parent(list, process);
+        process = parent_of(list, process);
         if (process && process->pid == ancestor_pid)
             return true;
     }

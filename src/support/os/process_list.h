@@ -20,10 +20,8 @@ struct fw_process_list {
 
 void fw_process_list_take(struct fw_process_list *list);
 void fw_process_list_release(struct fw_process_list *list);
-/* Each is NULL where there is none. */
+/* NULL where there is none. */
 const struct fw_process_entry *fw_process_find(const struct fw_process_list *list, int64_t pid);
-const struct fw_process_entry *fw_process_parent(const struct fw_process_list *list,
-                                                 const struct fw_process_entry *process);
 /* Whether `ancestor_pid` started it, directly or not. */
 bool fw_process_is_below(const struct fw_process_list *list, const struct fw_process_entry *process,
                          int64_t ancestor_pid);

@@ -205,19 +205,6 @@ static void swap_buffers(struct fw_buffer *a, struct fw_buffer *b)
     *b = first;
 }
 
-struct fw_bytes fw_input_take(struct fw_input *in, size_t length, struct fw_buffer *out)
-{
-    struct fw_bytes taken = {in->window.data + in->position, length};
-    in->position += length;
-    size_t spent = first_needed(in);
-    swap_buffers(&in->window, out);
-    in->window.length = 0;
-    fw_buffer_append(&in->window, out->data + spent, out->length - spent);
-    in->position -= spent;
-    pad(&in->window);
-    return taken;
-}
-
 static bool take_head(struct fw_input *in, struct fw_error *err)
 {
     struct fw_bytes head;
@@ -374,23 +361,6 @@ struct fw_bytes fw_input_head(const struct fw_input *in)
 bool fw_input_cut_off(const struct fw_input *in)
 {
     return in->cut_off;
-}
-
-bool fw_input_read(struct fw_input *in, void *buffer, size_t size, size_t *got,
-                   struct fw_error *err)
-{
-    for (*got = 0; *got < size;) {
-        struct fw_bytes bytes;
-        if (!fw_input_peek(in, 1, &bytes, err))
-            return false;
-        if (!bytes.length)
-            break;
-        size_t length = bytes.length < size - *got ? bytes.length : size - *got;
-        memcpy((char *)buffer + *got, bytes.data, length);
-        fw_input_skip(in, length);
-        *got += length;
-    }
-    return true;
 }
 
 enum fw_step fw_input_line(struct fw_input *in, struct fw_line *line, struct fw_error *err)

@@ -51,19 +51,11 @@ const char *fw_input_path(const struct fw_input *in); /* For messages. */
  * change it. */
 struct fw_bytes fw_input_head(const struct fw_input *in);
 
-/* *got is less than `size` only at the end. */
-bool fw_input_read(struct fw_input *in, void *buffer, size_t size, size_t *got,
-                   struct fw_error *err);
-
 /* Reading without a copy: the unread bytes at hand, fewer than `at_least` only at the end. They
- * hold until the next peek, read or line. */
+ * hold until the next peek or line. */
 bool fw_input_peek(struct fw_input *in, size_t at_least, struct fw_bytes *bytes,
                    struct fw_error *err);
 void fw_input_skip(struct fw_input *in, size_t length); /* At most what was peeked. */
-
-/* Skips as well, and replaces `out` with what was skipped, mostly without copying it. Returns where
- * that lies in `out`, with padding after it. */
-struct fw_bytes fw_input_take(struct fw_input *in, size_t length, struct fw_buffer *out);
 
 struct fw_line {
     /* Valid UTF-8 (other bytes become \xNN), without its ending, followed by a NUL.
