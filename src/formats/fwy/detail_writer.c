@@ -12,12 +12,9 @@ struct place {
     bool is_long;
 };
 
-struct places {
-    struct place *items;
-    size_t count, capacity;
-};
+typedef FW_ARRAY(struct place) place_list;
 
-static void add_place(struct places *places, uint32_t thread, int64_t start_ns, int64_t end_ns)
+static void add_place(place_list *places, uint32_t thread, int64_t start_ns, int64_t end_ns)
 {
     struct place place = {places->count, thread, end_ns > fw_add_ns(start_ns, long_row_ns)};
     FW_PUSH(*places, place);
@@ -56,7 +53,7 @@ static void write_row(struct fw_fwy_table *table, enum fw_fwy_chunk_type type,
 /* Each chunk is a stretch of time. Inside it rows go by thread, which repeats itself and so
  * compresses well. */
 static void write_rows(struct fw_fwy_chunk_writer *out, enum fw_fwy_chunk_type type,
-                       struct fw_timeline *timeline, struct places *places)
+                       struct fw_timeline *timeline, place_list *places)
 {
     FW_SORT(*places, short_first);
     for (size_t first = 0, count; first < places->count; first += count) {
@@ -75,7 +72,7 @@ static void write_rows(struct fw_fwy_chunk_writer *out, enum fw_fwy_chunk_type t
 
 void fw_fwy_write_detail(struct fw_fwy_chunk_writer *out, struct fw_timeline *timeline)
 {
-    struct places places = {0};
+    place_list places = {0};
     fw_timeline_sort(timeline);
     FW_EACH (span, timeline->spans)
         add_place(&places, span->thread, span->start_ns, span->end_ns);

@@ -103,14 +103,14 @@ static void read_point(struct fw_fwy_table *table, void *context)
         FW_PUSH(capture->counters.items[*number - 1].points, row.point);
 }
 
-static struct fw_fwy_bounds bounds_of(const struct fw_capture *capture, unsigned call_kinds)
+static struct fw_fwy_bounds bounds_of(const struct fw_capture *capture)
 {
     return (struct fw_fwy_bounds){capture->strings.texts.count, capture->stacks.frames.count,
-                                  capture->threads.count, capture->queues.count, call_kinds};
+                                  capture->threads.count, capture->queues.count};
 }
 
-bool fw_fwy_read(struct fw_fwy_file *file, uint32_t process, unsigned call_kinds,
-                 struct fw_capture *capture, struct fw_error *err)
+bool fw_fwy_read(struct fw_fwy_file *file, uint32_t process, struct fw_capture *capture,
+                 struct fw_error *err)
 {
     static void (*const row_readers[FW_FWY_TYPE_COUNT])(struct fw_fwy_table *, void *) = {
         [FW_FWY_STRINGS] = read_string,
@@ -123,9 +123,9 @@ bool fw_fwy_read(struct fw_fwy_file *file, uint32_t process, unsigned call_kinds
     bool ok = true;
     FW_EACH (chunk, file->chunks)
         if (ok && chunk->process == process && row_readers[chunk->type])
-            ok = fw_fwy_read_chunk(file, chunk, bounds_of(capture, call_kinds),
-                                   row_readers[chunk->type], &reading, err);
-    struct fw_fwy_bounds bounds = bounds_of(capture, call_kinds);
+            ok = fw_fwy_read_chunk(file, chunk, bounds_of(capture), row_readers[chunk->type],
+                                   &reading, err);
+    struct fw_fwy_bounds bounds = bounds_of(capture);
     struct fw_fwy_stack *stacks = ok ? fw_fwy_name_stacks(file, capture, err) : NULL;
     ok = stacks != NULL;
     if (ok) {

@@ -6,8 +6,8 @@
 #include "model/capture.h"
 
 /* Fills an empty capture, but for its frames, process and pid. On success the capture keeps the
- * file open. Kinds of call from `call_kinds` up, which a later framewhy may write, read as 0. */
-bool fw_fwy_read(struct fw_fwy_file *file, uint32_t process, unsigned call_kinds,
-                 struct fw_capture *capture, struct fw_error *err);
+ * file open. */
+bool fw_fwy_read(struct fw_fwy_file *file, uint32_t process, struct fw_capture *capture,
+                 struct fw_error *err);
 
 #endif

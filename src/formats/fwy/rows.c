@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/fwy/cells.h"
+#include "knowledge/calls.h"
 
 FW_FWY_INLINE uint32_t thread(struct fw_fwy_table *table, int column, uint32_t index)
 {
@@ -145,7 +146,7 @@ void fw_fwy_span_row(struct fw_fwy_table *table, struct fw_span *span, struct fw
     span->thread = thread(table, 0, span->thread);
     fw_fwy_extent(table, 1, &span->start_ns, &span->end_ns);
     span->name = fw_fwy_string(table, 3, span->name);
-    span->kind = fw_fwy_choice(table, 4, span->kind, table->bounds.call_kinds, 0);
+    span->kind = fw_fwy_choice(table, 4, span->kind, FW_CALL_KIND_COUNT, 0);
     span->flags = (uint16_t)fw_fwy_word(table, 5, span->flags);
     span->stack = fw_fwy_stack_id(table, 6, span->stack);
     span->cpu_us = (int32_t)fw_fwy_optional(table, 7, span->cpu_us, INT32_MAX);
@@ -210,7 +211,7 @@ void fw_fwy_call_count_row(struct fw_fwy_table *table, struct fw_call_count *row
 {
     row->time_ns = next_time(table, 0, row->time_ns);
     row->name = fw_fwy_string(table, 1, row->name);
-    row->kind = fw_fwy_choice(table, 2, row->kind, table->bounds.call_kinds, 0);
+    row->kind = fw_fwy_choice(table, 2, row->kind, FW_CALL_KIND_COUNT, 0);
     row->count = fw_fwy_word(table, 3, row->count);
     row->wasteful = fw_fwy_word(table, 4, row->wasteful);
     row->total_ns = fw_fwy_optional(table, 5, row->total_ns, FW_MAX_TIME_NS);

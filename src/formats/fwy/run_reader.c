@@ -20,7 +20,7 @@ static bool read_process(struct fw_fwy_file *file, uint32_t process, struct fw_c
     capture = capture ? capture : fw_capture_new();
     FW_PUSH(turns->all, (struct fw_fwy_turn){capture, FW_MAX_TIME_NS, -FW_MAX_TIME_NS});
     *place = (int64_t)turns->all.count;
-    return fw_fwy_read(file, process, FW_CALL_KIND_COUNT, capture, err);
+    return fw_fwy_read(file, process, capture, err);
 }
 
 static struct fw_fwy_turn *turn_of(const struct turns *turns, const struct fw_fwy_series *series)

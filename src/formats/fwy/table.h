@@ -15,7 +15,6 @@ enum {
 /* How many of each thing a row may refer to. */
 struct fw_fwy_bounds {
     size_t strings, stacks, threads, queues;
-    unsigned call_kinds; /* Later kinds read as 0. */
 };
 
 /* For rows whose references are not used. */
