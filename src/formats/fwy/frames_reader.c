@@ -61,15 +61,6 @@ static void read_totals(struct fw_fwy_table *table, void *context)
     fw_frames_set(frames, FW_COLUMN_GPU_WAIT_MS, index, fw_ms_or_unknown(row.gpu_wait_ns));
 }
 
-static uint32_t most_frequent(const struct fw_map *counts, uint32_t fallback)
-{
-    const struct fw_map_entry *best = NULL;
-    for (size_t i = 0; i < counts->count; i++)
-        if (!best || counts->entries[i].value > best->value)
-            best = &counts->entries[i];
-    return best ? (uint32_t)best->key : fallback;
-}
-
 static bool number_parts(struct reading *reading, const fw_fwy_series_list *list)
 {
     int64_t offset = 0;
@@ -114,8 +105,8 @@ bool fw_fwy_read_frames(struct fw_fwy_file *file, const struct fw_fwy_succession
         if (ok && chunk->type == FW_FWY_TOTALS)
             ok = fw_fwy_read_chunk(file, chunk, own, read_totals, &reading, err);
     }
-    capture->frame_thread = most_frequent(&reading.frames_by_thread, FW_NO_THREAD);
-    capture->frame_name = most_frequent(&reading.frames_by_name, 0);
+    capture->frame_thread = (uint32_t)fw_map_greatest(&reading.frames_by_thread, FW_NO_THREAD);
+    capture->frame_name = (fw_str)fw_map_greatest(&reading.frames_by_name, 0);
     FW_RELEASE(reading.parts);
     fw_map_release(&reading.part_by_surface);
     fw_map_release(&reading.frames_by_thread);

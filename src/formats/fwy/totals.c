@@ -104,25 +104,10 @@ static void merge_waits(struct fw_fwy_ledger *ledger)
     ledger->waits.count = kept;
 }
 
-/* The index of the first sorted item that comes after `key`. */
-static size_t first_after(const void *key, const void *items, size_t count, size_t size,
-                          int (*compare)(const void *, const void *))
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (compare((const char *)items + middle * size, key) <= 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static int64_t waited_ns(const struct fw_fwy_ledger *ledger, struct fw_fwy_wait frame)
 {
-    size_t i = first_after(&frame, ledger->waits.items, ledger->waits.count, sizeof frame,
-                           by_thread_and_start);
+    size_t i = fw_first_after(&frame, ledger->waits.items, ledger->waits.count, sizeof frame,
+                              by_thread_and_start);
     int64_t total_ns = 0;
     for (i -= i && ledger->waits.items[i - 1].thread == frame.thread; i < ledger->waits.count;
          i++) {
@@ -138,7 +123,8 @@ static void total_gpu_work(struct fw_fwy_ledger *ledger, int64_t start_ns, int64
                            struct fw_fwy_totals *totals)
 {
     struct fw_gpu_span key = {.submit_ns = start_ns};
-    size_t i = first_after(&key, ledger->work.items, ledger->work.count, sizeof key, by_submission);
+    size_t i =
+        fw_first_after(&key, ledger->work.items, ledger->work.count, sizeof key, by_submission);
     bool only_labels = true;
     ledger->frame_work.count = 0;
     for (; i < ledger->work.count && ledger->work.items[i].submit_ns <= end_ns; i++) {

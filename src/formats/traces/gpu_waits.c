@@ -52,14 +52,9 @@ static const struct finished_work *awaited_work(const struct linker *linker,
                                                 const struct fw_span *wait,
                                                 const struct finished_work **last)
 {
-    size_t low = 0, high = linker->work.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (linker->work.items[middle].end_ns <= wait->end_ns + clock_skew_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    struct finished_work key = {.end_ns = wait->end_ns + clock_skew_ns};
+    size_t low =
+        fw_first_after(&key, linker->work.items, linker->work.count, sizeof key, compare_ends);
     /* Other threads' later submissions can end meanwhile; look past a few. A copy's own work is
      * what it waits for only if there is no other. */
     const struct finished_work *own = NULL, *longest = NULL;

@@ -44,12 +44,9 @@ static uint64_t commonest(const struct fw_capture *capture, const present_list *
     struct fw_map counts = {0};
     FW_EACH (present, *presents)
         ++*fw_map_slot(&counts, key_of(capture, present->span));
-    struct fw_map_entry best = {0};
-    for (size_t i = 0; i < counts.count; i++)
-        if (counts.entries[i].value > best.value)
-            best = counts.entries[i];
+    uint64_t key = fw_map_greatest(&counts, 0);
     fw_map_release(&counts);
-    return best.key;
+    return key;
 }
 
 static present_list with_commonest(const struct fw_capture *capture, const present_list *presents,

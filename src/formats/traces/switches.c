@@ -42,14 +42,8 @@ static void add_slice(struct fw_timeline *timeline, const struct fw_switch *from
 static int64_t run_time_at(const struct fw_trace *trace, uint32_t thread, int64_t time_ns)
 {
     struct fw_switch key = {.time_ns = time_ns, .thread = thread};
-    size_t low = 0, high = trace->switches.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_switches(&trace->switches.items[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = fw_first_after(&key, trace->switches.items, trace->switches.count, sizeof key,
+                                compare_switches);
     if (low == 0 || low == trace->switches.count)
         return FW_UNKNOWN_NS;
     const struct fw_switch *last = &trace->switches.items[low - 1];

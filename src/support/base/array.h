@@ -45,4 +45,20 @@ void *fw_array_grow(void *items, size_t *capacity, size_t total, size_t item_siz
 void fw_sort(void *items, size_t count, size_t item_size,
              int (*compare)(const void *, const void *));
 
+/* The index of the first sorted item that comes after `key`. */
+__attribute__((always_inline)) static inline size_t
+fw_first_after(const void *key, const void *items, size_t count, size_t item_size,
+               int (*compare)(const void *, const void *))
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (compare((const char *)items + middle * item_size, key) <= 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 #endif

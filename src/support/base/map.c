@@ -49,6 +49,15 @@ int64_t fw_map_get(const struct fw_map *map, uint64_t key, int64_t fallback)
     return value ? *value : fallback;
 }
 
+uint64_t fw_map_greatest(const struct fw_map *map, uint64_t fallback)
+{
+    const struct fw_map_entry *best = NULL;
+    for (size_t i = 0; i < map->count; i++)
+        if (!best || map->entries[i].value > best->value)
+            best = &map->entries[i];
+    return best ? best->key : fallback;
+}
+
 void fw_map_clear(struct fw_map *map)
 {
     if (map->count)

@@ -22,6 +22,8 @@ struct fw_map {
 int64_t *fw_map_find(const struct fw_map *map, uint64_t key); /* NULL if absent. */
 int64_t *fw_map_slot(struct fw_map *map, uint64_t key);       /* Adds it with 0 if absent. */
 int64_t fw_map_get(const struct fw_map *map, uint64_t key, int64_t fallback);
+/* The key of the greatest value, the first on a tie; `fallback` if the map is empty. */
+uint64_t fw_map_greatest(const struct fw_map *map, uint64_t fallback);
 void fw_map_clear(struct fw_map *map);
 void fw_map_release(struct fw_map *map);
 

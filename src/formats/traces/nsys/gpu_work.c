@@ -53,14 +53,8 @@ find_submitter(const struct fw_nsys_reader *reader, uint32_t process, const stru
 {
     const struct fw_nsys_submitter *calls = reader->submitters.items, *best = NULL;
     struct fw_nsys_submitter key = {.process = process, .first_id = row->correlationId};
-    size_t low = 0, high = reader->submitters.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_submitters(&calls[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low =
+        fw_first_after(&key, calls, reader->submitters.count, sizeof key, compare_submitters);
     int best_fitness = 0;
     for (int looked = 0; low > 0 && looked < max_candidates; looked++) {
         const struct fw_nsys_submitter *call = &calls[--low];
