@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "formats/gputrace/word.h"
+#include "support/base/digit_words.h"
 #include "support/base/memory.h"
 #include "support/base/numbers.h"
 #include "support/text/decimal_mark.h"
@@ -23,7 +24,7 @@ struct piece {
 static inline bool parse_piece(const char *text, size_t length, char mark, struct piece *piece)
 {
     uint64_t word = (fw_gt_word_at(text) ^ fw_gt_bytes_of('0')) << (64 - 8 * length);
-    uint64_t others = ((word + fw_gt_bytes_of(0x76)) | word) & fw_gt_bytes_of(0x80);
+    uint64_t others = fw_bytes_over_nine(word);
     *piece = (struct piece){.has_mark = others != 0};
     if (others) {
         unsigned bit = (unsigned)__builtin_ctzll(others) - 7;
@@ -71,9 +72,7 @@ static inline __attribute__((always_inline)) bool parse_long(const char *text, s
 
 static __attribute__((noinline)) bool parse_any(struct fw_bytes cell, char mark, double *value)
 {
-    cell = fw_bytes_trim(cell);
-    if (cell.length >= 2 && cell.data[0] == '"' && cell.data[cell.length - 1] == '"')
-        cell = (struct fw_bytes){cell.data + 1, cell.length - 2};
+    cell = fw_bytes_unquote(fw_bytes_trim(cell));
     *value = NAN;
     if (fw_bytes_starts(cell, "nan(") || fw_bytes_is(cell, "nan") ||
         fw_parse_double_with(cell.data, cell.length, mark, value) || fw_cell_is_missing(cell))

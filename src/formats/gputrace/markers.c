@@ -208,7 +208,7 @@ static bool read_header(struct reader *reader, size_t frame_count, struct fw_err
         return step == FW_STEP_END &&
                fw_fail_at(err, path, 0, "is empty: the export is cut off, or still being written");
     header = fw_bytes_trim(header);
-    if (!fw_bytes_starts(header, "event_text") || (header.length > 10 && header.data[10] != '\t'))
+    if (!fw_gt_line_has_label(header, "event_text"))
         return fw_fail_at(err, path, reader->cursor.line,
                           "starts with \"%.*s\", expected event_text and a tab", FW_QUOTED(header));
     markers->columns =

@@ -14,8 +14,7 @@ static bool parse_frames(struct fw_gt_bundle *bundle, struct fw_gt_cursor *curso
     const struct fw_gt_sheet *sheet = cursor->sheet;
     static const char label[] = "GPU frame time";
     row = fw_bytes_trim(row);
-    if (!fw_bytes_starts(row, label) ||
-        (row.length > strlen(label) && row.data[strlen(label)] != '\t'))
+    if (!fw_gt_line_has_label(row, label))
         return fw_fail_at(err, sheet->path, cursor->line,
                           "starts with \"%.*s\", expected \"%s\" and a tab: it is cut off, or "
                           "no GPU Trace table",

@@ -45,8 +45,7 @@ static bool read_header(struct fw_gt_bundle *bundle, struct fw_gt_cursor *cursor
     regimes->header_line = cursor->line;
     regimes->first_row_offset = cursor->next;
     header = fw_bytes_trim(header);
-    if (!fw_bytes_starts(header, label) ||
-        (header.length > strlen(label) && header.data[strlen(label)] != '\t'))
+    if (!fw_gt_line_has_label(header, label))
         return fw_fail_at(err, path, cursor->line,
                           "starts with \"%.*s\", expected %s and a tab: it is cut off, or no GPU "
                           "Trace table",

@@ -33,9 +33,7 @@ static void observe(struct signs *signs, struct fw_bytes text, bool ends_table)
         const char *start = ++at;
         while (at < end && *at != '\t' && *at != '\r' && *at != '\n')
             at++;
-        struct fw_bytes cell = {start, (size_t)(at - start)};
-        if (cell.length >= 2 && *start == '"' && at[-1] == '"')
-            cell = (struct fw_bytes){start + 1, cell.length - 2};
+        struct fw_bytes cell = fw_bytes_unquote((struct fw_bytes){start, (size_t)(at - start)});
         if (at < end || ends_table)
             observe_cell(signs, cell);
     }

@@ -100,6 +100,12 @@ bool fw_gt_line_is_empty(struct fw_bytes line)
     return !fw_bytes_trim(line).length;
 }
 
+bool fw_gt_line_has_label(struct fw_bytes line, const char *label)
+{
+    size_t length = strlen(label);
+    return fw_bytes_starts(line, label) && (line.length == length || line.data[length] == '\t');
+}
+
 static bool read_line(struct fw_gt_cursor *cursor, struct fw_bytes *line, struct fw_error *err)
 {
     const struct fw_gt_sheet *sheet = cursor->sheet;

@@ -58,6 +58,9 @@ bool fw_gt_cursor_parse(const struct fw_gt_cursor *cursor, struct fw_bytes row,
 struct fw_bytes fw_gt_line_of(const char *start, const char *end);
 bool fw_gt_line_is_empty(struct fw_bytes line); /* Or nothing but tabs and spaces. */
 
+/* Whether its first cell is that, in any letter case. */
+bool fw_gt_line_has_label(struct fw_bytes line, const char *label);
+
 /* Each words its failure and returns false. */
 bool fw_gt_fail_width(const struct fw_gt_sheet *sheet, uint64_t line, size_t found, size_t expected,
                       struct fw_error *err);

@@ -27,9 +27,7 @@ struct reader {
 /* A file that went through a spreadsheet or another CSV writer may have gained quotes. */
 static struct fw_bytes unquoted(struct fw_bytes field)
 {
-    field = fw_bytes_trim(field);
-    bool quoted = field.length >= 2 && field.data[0] == '"' && field.data[field.length - 1] == '"';
-    return quoted ? (struct fw_bytes){field.data + 1, field.length - 2} : field;
+    return fw_bytes_unquote(fw_bytes_trim(field));
 }
 
 static bool is_messages_header(struct fw_bytes line)

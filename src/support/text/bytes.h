@@ -43,6 +43,21 @@ static inline struct fw_bytes fw_bytes_trim(struct fw_bytes bytes)
     return bytes;
 }
 
+/* The offset of the first byte from `at` on that is not blank, or `end`. */
+static inline size_t fw_skip_blanks(const char *text, size_t at, size_t end)
+{
+    while (at < end && fw_is_blank(text[at]))
+        at++;
+    return at;
+}
+
+/* Without the pair of quotes around it, if it has one. */
+static inline struct fw_bytes fw_bytes_unquote(struct fw_bytes bytes)
+{
+    bool quoted = bytes.length >= 2 && bytes.data[0] == '"' && bytes.data[bytes.length - 1] == '"';
+    return quoted ? (struct fw_bytes){bytes.data + 1, bytes.length - 2} : bytes;
+}
+
 /* These four ignore case. */
 bool fw_bytes_is(struct fw_bytes bytes, const char *text);
 bool fw_bytes_starts(struct fw_bytes bytes, const char *prefix);

@@ -33,13 +33,6 @@ struct parse {
     size_t whole; /* The tokens up to the last element with a comma after it. */
 };
 
-static size_t skip_blanks(const char *text, size_t at, size_t end)
-{
-    while (at < end && fw_is_blank(text[at]))
-        at++;
-    return at;
-}
-
 static inline void store(struct parse *p, enum fw_json_token_type type, size_t at, size_t length,
                          size_t end, bool is_unescaped)
 {
@@ -55,7 +48,7 @@ static size_t parser_offset(const struct parse *p)
 
 static bool end_element(struct parse *p, size_t end)
 {
-    end = skip_blanks(p->text, end, p->to);
+    end = fw_skip_blanks(p->text, end, p->to);
     if (end == p->to || p->text[end] != ',')
         return false;
     p->whole = p->piece.tokens.count;
@@ -129,7 +122,7 @@ static size_t find_cut(const char *text, size_t from, size_t to)
     for (size_t at = from; at < to; at++) {
         if (text[at] != ',')
             continue;
-        size_t next = skip_blanks(text, at + 1, to);
+        size_t next = fw_skip_blanks(text, at + 1, to);
         if (text[at - 1] == '}' && next < to && text[next] == '{')
             return at + 1;
         first = first ? first : at + 1;

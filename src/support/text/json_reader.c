@@ -61,9 +61,7 @@ static bool in_series(const struct fw_json_reader *r)
 
 static size_t skip_spaces(const struct fw_json_reader *r, size_t at)
 {
-    while (at < r->size && fw_is_blank(r->buffer[at]))
-        at++;
-    return at;
+    return fw_skip_blanks(r->buffer, at, r->size);
 }
 
 static char byte_at(const struct fw_json_reader *r, size_t at)
