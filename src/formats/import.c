@@ -221,15 +221,22 @@ struct fw_capture *fw_import_input(struct fw_input *in, const struct fw_import_o
     return finish(capture, ok);
 }
 
+/* For a folder, or a file that stands for one. NULL if no format knows it. */
+static const struct fw_importer *find_by_folder(const char *path)
+{
+    for (const struct fw_importer *const *importer = fw_importers; *importer; importer++)
+        if ((*importer)->probe_folder && (*importer)->probe_folder(path))
+            return *importer;
+    return NULL;
+}
+
 static struct fw_capture *import_folder(const char *path, const struct fw_import_options *options,
                                         struct fw_error *err)
 {
-    const struct fw_importer *found = options->format ? find_by_name(options->format, err) : NULL;
+    const struct fw_importer *found =
+        options->format ? find_by_name(options->format, err) : find_by_folder(path);
     if (options->format && !found)
         return NULL;
-    for (const struct fw_importer *const *importer = fw_importers; !found && *importer; importer++)
-        if ((*importer)->probe_folder && (*importer)->probe_folder(path))
-            found = *importer;
     if (!found || !found->read_folder) {
         fw_fail_at(err, path, 0, "is a folder, and not a GPU Trace export: name a file in it");
         return NULL;
@@ -239,18 +246,10 @@ static struct fw_capture *import_folder(const char *path, const struct fw_import
     return finish(capture, found->read_folder(path, options, capture, err));
 }
 
-static bool stands_for_folder(const char *path)
-{
-    for (const struct fw_importer *const *importer = fw_importers; *importer; importer++)
-        if ((*importer)->probe_folder && (*importer)->probe_folder(path))
-            return true;
-    return false;
-}
-
 bool fw_import_recognises(const char *path, struct fw_bytes head)
 {
     return probe_all(head, NULL, NULL) || fw_is_named_like_closed_format(path, head) ||
-           stands_for_folder(path) || fw_bytes_ends(fw_bytes_of(path), ".ngfx-capture") ||
+           find_by_folder(path) || fw_bytes_ends(fw_bytes_of(path), ".ngfx-capture") ||
            fw_bytes_ends(fw_bytes_of(path), ".ngfx-gputrace");
 }
 
@@ -260,7 +259,7 @@ struct fw_capture *fw_import(const char *path, const struct fw_import_options *o
     if (!fw_encoding_check(options->encoding, err))
         return NULL;
     if (strcmp(path, "-") != 0 &&
-        (fw_is_folder(path) || (!options->format && stands_for_folder(path))))
+        (fw_is_folder(path) || (!options->format && find_by_folder(path))))
         return import_folder(path, options, err);
     struct fw_input *in = fw_input_open(path, err);
     return in ? fw_import_input(in, options, err) : NULL;

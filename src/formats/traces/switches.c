@@ -12,11 +12,15 @@ static int compare_switches(const void *left, const void *right)
                                   : FW_COMPARE(a->time_ns, b->time_ns);
 }
 
+static bool is_asleep(const struct fw_switch *change)
+{
+    return change->state == FW_SWITCH_BLOCKED || change->state == FW_SWITCH_UNINTERRUPTIBLE;
+}
+
 static void add_slice(struct fw_timeline *timeline, const struct fw_switch *from, int64_t end_ns)
 {
     int64_t length_ns = end_ns - from->time_ns;
-    if (from->state == FW_SWITCH_BLOCKED || from->state == FW_SWITCH_UNINTERRUPTIBLE ||
-        length_ns == 0)
+    if (is_asleep(from) || length_ns == 0)
         return;
     if (from->state == FW_SWITCH_PAGING)
         FW_PUSH(timeline->samples,
@@ -70,11 +74,6 @@ static void fill_cpu_times(const struct fw_trace *trace, struct fw_timeline *tim
             span->cpu_us = (int32_t)fw_min_i64((after_ns - before_ns) / FW_NS_PER_US, INT32_MAX);
     }
     fw_map_release(&sampled);
-}
-
-static bool is_asleep(const struct fw_switch *change)
-{
-    return change->state == FW_SWITCH_BLOCKED || change->state == FW_SWITCH_UNINTERRUPTIBLE;
 }
 
 /* The kernel also reports the waking of a thread that has not gone to sleep yet. */

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <time.h>
 
-static const int64_t ns_per_s = 1000000000;
+#include "support/base/units.h"
 
 static int64_t read_ns(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * ns_per_s + now.tv_nsec;
+    return now.tv_sec * FW_NS_PER_S + now.tv_nsec;
 }
 
 int64_t fw_clock_ns(void)
@@ -24,7 +24,8 @@ int64_t fw_clock_wall_ns(void)
 
 void fw_sleep_ns(int64_t duration_ns)
 {
-    struct timespec left = {.tv_sec = duration_ns / ns_per_s, .tv_nsec = duration_ns % ns_per_s};
+    struct timespec left = {.tv_sec = duration_ns / FW_NS_PER_S,
+                            .tv_nsec = duration_ns % FW_NS_PER_S};
     while (duration_ns > 0 && nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
 }

@@ -1,16 +1,16 @@
 #include "support/os/clock.h"
 
+#include "support/base/units.h"
 #include "support/os/wide_windows.h"
 
 int64_t fw_clock_ns(void)
 {
-    const int64_t ns_per_s = 1000000000;
     LARGE_INTEGER ticks;
     LARGE_INTEGER rate;
     QueryPerformanceCounter(&ticks);
     QueryPerformanceFrequency(&rate);
-    return ticks.QuadPart / rate.QuadPart * ns_per_s +
-           ticks.QuadPart % rate.QuadPart * ns_per_s / rate.QuadPart;
+    return ticks.QuadPart / rate.QuadPart * FW_NS_PER_S +
+           ticks.QuadPart % rate.QuadPart * FW_NS_PER_S / rate.QuadPart;
 }
 
 int64_t fw_clock_wall_ns(void)

@@ -9,6 +9,7 @@
 #include "knowledge/zones.h"
 #include "support/base/limits.h"
 #include "support/base/numbers.h"
+#include "support/base/plural.h"
 
 enum fault {
     fault_no_phase,
@@ -376,7 +377,7 @@ static void check_clock(struct reader *r)
         fw_capture_add_warning(r->trace.capture, FW_WARNING_BROKEN_CLOCK,
                                "%s: the timestamps run backwards %" PRIu32 " time%s: the clock "
                                "wraps around, or the file holds several runs.",
-                               r->trace.path, rewinds, rewinds == 1 ? "" : "s");
+                               r->trace.path, rewinds, FW_PLURAL(rewinds));
 }
 
 static bool finish(struct reader *r, struct fw_error *err)

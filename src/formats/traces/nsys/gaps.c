@@ -32,7 +32,7 @@ static void add_notice(void *context, const struct fw_nsys_row *row)
     }
     struct fw_nsys_notice notice = {
         fw_intern(&reader->trace.capture->strings, text.data, text.length),
-        (int64_t)(fw_nsys_process_key(row->globalPid) & 0xffffff)};
+        (int64_t)(fw_nsys_process_key(row->globalPid) & FW_NSYS_ID_MASK)};
     if (notice.text)
         FW_PUSH(reader->notices, notice);
     fw_buffer_release(&text);

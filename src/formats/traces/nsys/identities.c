@@ -1,23 +1,19 @@
 /* The processes and threads of an export, and their names. */
 #include "formats/traces/nsys/reader.h"
 
-enum {
-    id_mask = 0xffffff
-};
-
 uint32_t fw_nsys_process(struct fw_nsys_reader *reader, int64_t global_id)
 {
     uint64_t key = fw_nsys_process_key(global_id);
-    return fw_trace_process(&reader->trace, key, (int64_t)(key & id_mask));
+    return fw_trace_process(&reader->trace, key, (int64_t)(key & FW_NSYS_ID_MASK));
 }
 
 uint32_t fw_nsys_thread(struct fw_nsys_reader *reader, int64_t global_tid)
 {
     int64_t *number = fw_map_slot(&reader->threads, (uint64_t)global_tid);
     if (!*number)
-        *number =
-            1 + (int64_t)fw_trace_thread(&reader->trace, fw_nsys_process(reader, global_tid),
-                                         (uint64_t)global_tid, global_tid & id_mask, reader->err);
+        *number = 1 + (int64_t)fw_trace_thread(&reader->trace, fw_nsys_process(reader, global_tid),
+                                               (uint64_t)global_tid, global_tid & FW_NSYS_ID_MASK,
+                                               reader->err);
     return (uint32_t)(*number - 1);
 }
 

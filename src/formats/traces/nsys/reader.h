@@ -6,6 +6,13 @@
 #include "formats/traces/nsys/database.h"
 #include "formats/traces/trace.h"
 
+enum {
+    FW_NSYS_ID_MASK = 0xffffff,    /* A global id holds a PID and a TID of this width. */
+    FW_NSYS_KHR_DEBUG_ON_GPU = 63, /* An eventClass. */
+};
+
+#define FW_NSYS_ON_A_THREAD (FW_NSYS_BIT(start) | FW_NSYS_BIT(globalTid))
+
 /* An API call that GPU work may refer to. */
 struct fw_nsys_submitter {
     uint32_t process;

@@ -1,8 +1,6 @@
 /* What threads did between calls: samples of their stacks, and when they were on a core. */
 #include "formats/traces/nsys/chains.h"
 
-static const uint64_t on_a_thread = FW_NSYS_BIT(start) | FW_NSYS_BIT(globalTid);
-
 struct sample_reader {
     struct fw_nsys_reader *reader;
     struct fw_nsys_chains *chains;
@@ -27,8 +25,8 @@ void fw_nsys_read_samples(struct fw_nsys_reader *reader)
 {
     struct sample_reader r = {reader, fw_nsys_read_chains(reader, "SAMPLING_CALLCHAINS"),
                               reader->trace.processes.count == 0};
-    fw_nsys_scan(reader->database, "COMPOSITE_EVENTS", on_a_thread | FW_NSYS_BIT(id), add_sample,
-                 &r);
+    fw_nsys_scan(reader->database, "COMPOSITE_EVENTS", FW_NSYS_ON_A_THREAD | FW_NSYS_BIT(id),
+                 add_sample, &r);
     fw_nsys_free_chains(r.chains);
     fw_trace_weigh_samples(&reader->trace);
 }
@@ -65,6 +63,6 @@ static void add_switch(void *context, const struct fw_nsys_row *row)
 
 void fw_nsys_read_scheduling(struct fw_nsys_reader *reader)
 {
-    fw_nsys_scan(reader->database, "SCHED_EVENTS", on_a_thread | FW_NSYS_BIT(isSchedIn), add_switch,
-                 reader);
+    fw_nsys_scan(reader->database, "SCHED_EVENTS", FW_NSYS_ON_A_THREAD | FW_NSYS_BIT(isSchedIn),
+                 add_switch, reader);
 }

@@ -8,12 +8,6 @@ enum nvtx_type {
     nvtx_start_end = 60,
 };
 
-enum {
-    khr_debug_on_gpu = 63
-};
-
-static const uint64_t on_a_thread = FW_NSYS_BIT(start) | FW_NSYS_BIT(globalTid);
-
 /* NULL on failure. The result holds until the next span is added. */
 static struct fw_span *add_zone(struct fw_nsys_reader *reader, const struct fw_nsys_row *row,
                                 fw_str name)
@@ -62,7 +56,7 @@ static void add_marker(void *context, const struct fw_nsys_row *row)
 
 static void add_debug_group(void *context, const struct fw_nsys_row *row)
 {
-    if (row->eventClass != khr_debug_on_gpu)
+    if (row->eventClass != FW_NSYS_KHR_DEBUG_ON_GPU)
         add_marker(context, row);
 }
 
@@ -70,11 +64,12 @@ void fw_nsys_read_zones(struct fw_nsys_reader *reader)
 {
     static const char *const markers[] = {"VULKAN_DEBUG_API", "D3D11_PIX_DEBUG_API",
                                           "D3D12_PIX_DEBUG_API"};
-    fw_nsys_scan(reader->database, "NVTX_EVENTS", on_a_thread | FW_NSYS_BIT(eventType), add_nvtx,
-                 reader);
+    fw_nsys_scan(reader->database, "NVTX_EVENTS", FW_NSYS_ON_A_THREAD | FW_NSYS_BIT(eventType),
+                 add_nvtx, reader);
     for (size_t i = 0; i < FW_COUNT_OF(markers); i++)
-        fw_nsys_scan(reader->database, markers[i], on_a_thread, add_marker, reader);
-    fw_nsys_scan(reader->database, "KHR_DEBUG_EVENTS", on_a_thread, add_debug_group, reader);
+        fw_nsys_scan(reader->database, markers[i], FW_NSYS_ON_A_THREAD, add_marker, reader);
+    fw_nsys_scan(reader->database, "KHR_DEBUG_EVENTS", FW_NSYS_ON_A_THREAD, add_debug_group,
+                 reader);
 }
 
 static struct fw_span *add_overhead(struct fw_nsys_reader *reader, const struct fw_nsys_row *row)
