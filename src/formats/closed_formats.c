@@ -2,7 +2,7 @@
  */
 #include "formats/closed_formats.h"
 
-#include "support/base/array.h"
+#include "support/base/memory.h"
 #include "support/text/escape.h"
 
 /* FILE stands for the file. */

@@ -1,5 +1,5 @@
-/* importer.h: what a format implements. Each has one entry in importers.c. Importers stream and
- * never print. */
+/* importer.h: what a format implements. Each has an entry in importers.c for each encoding that
+ * its tool writes. Importers stream and never print. */
 #ifndef FW_FORMATS_IMPORTER_H
 #define FW_FORMATS_IMPORTER_H
 
@@ -19,7 +19,7 @@ struct fw_import_options {
 
 struct fw_importer {
     const char *name;     /* For --input-format and source.format. */
-    const char *summary;  /* NULL for an entry that only explains why a file cannot be read. */
+    const char *summary;  /* NULL for a second encoding, or an entry that only refuses files. */
     bool is_binary;       /* Its bytes are never decoded. */
     const char *encoding; /* That its tool writes without a byte-order mark; NULL for UTF-8. */
 

@@ -1,7 +1,5 @@
 #include "formats/installed_program.h"
 
-#include <string.h>
-
 #include "knowledge/scripts.h"
 
 struct search {

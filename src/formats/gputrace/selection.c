@@ -1,6 +1,5 @@
 #include "formats/gputrace/selection.h"
 
-#include "formats/gputrace/stat.h"
 #include "support/base/suggest.h"
 #include "support/text/pattern.h"
 

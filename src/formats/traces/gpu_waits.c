@@ -1,6 +1,5 @@
 /* No foreign trace says what a call waited for. It is taken to be the GPU work that ended last
  * while the call was blocked, and so the call that submitted that work. */
-#include <string.h>
 
 #include "formats/traces/steps.h"
 #include "knowledge/roles.h"

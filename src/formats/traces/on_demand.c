@@ -1,6 +1,5 @@
 /* Browsers and Android apps draw only when something changes. A long gap between two of their
  * frames is a stutter only as far as the program was busy in it. */
-#include <inttypes.h>
 
 #include "formats/traces/steps.h"
 #include "support/base/stats.h"

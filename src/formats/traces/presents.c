@@ -1,5 +1,4 @@
 /* Makes frames from present calls, in traces that do not say which swap chain each is for. */
-#include <string.h>
 
 #include "formats/traces/steps.h"
 #include "support/base/stats.h"

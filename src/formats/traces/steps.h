@@ -1,4 +1,5 @@
-/* steps.h: the parts of fw_trace_finish. All expect a sorted timeline. */
+/* steps.h: the parts of fw_trace_finish. All but those of gpu_tracks.c and async_tracks.c expect a
+ * sorted timeline. */
 #ifndef FW_FORMATS_TRACES_STEPS_H
 #define FW_FORMATS_TRACES_STEPS_H
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "support/os/support.h"
+#include "support/base/memory.h"
 
 char *fw_env_get(const char *name)
 {

@@ -1,7 +1,6 @@
 #include "support/os/filesystem.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/base/memory.h"
 #include "support/os/filesystem.h"
-#include "support/os/support.h"
 
 char *fw_path_absolute(const char *path)
 {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "support/base/memory.h"
 #include "support/os/environment.h"
 #include "support/os/filesystem.h"
-#include "support/os/support.h"
 #include "support/os/wide_windows.h"
 
 enum {

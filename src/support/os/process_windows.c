@@ -1,6 +1,5 @@
 /* The program runs in a job object, which holds everything that it starts. Its output is captured
  * in temporary files, which unlike pipes never block it. */
-#include <string.h>
 
 #include "support/base/array.h"
 #include "support/os/filesystem.h"

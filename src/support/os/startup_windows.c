@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "support/os/support.h"
+#include "support/base/memory.h"
 #include "support/os/wide_windows.h"
 
 #include <shellapi.h>

@@ -1,7 +1,6 @@
 #include "support/os/support.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "support/base/error.h"
 #include "support/os/wide_windows.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "support/os/support.h"
+#include "support/base/memory.h"
 
 void fw_run_in_parallel(void (*run)(void *item), void *items, size_t count, size_t item_size)
 {

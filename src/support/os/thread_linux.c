@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/os/support.h"
+#include "support/base/memory.h"
 
 struct fw_os_thread {
     pthread_t id;

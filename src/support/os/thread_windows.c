@@ -3,7 +3,7 @@
 #include <process.h>
 #include <stdlib.h>
 
-#include "support/os/support.h"
+#include "support/base/memory.h"
 #include "support/os/wide_windows.h"
 
 struct fw_os_thread {

@@ -2,7 +2,7 @@
 
 #include <iconv.h>
 
-#include "support/base/array.h"
+#include "support/base/memory.h"
 
 enum {
     longest_character = 16 /* In bytes, with its escape sequences or combining marks. */

@@ -7,7 +7,6 @@
 
 #include "support/base/array.h"
 #include "support/base/buffer.h"
-#include "support/text/json_token.h"
 
 enum {
     FW_JSON_PIECE_DEPTH = 32 /* No piece nests deeper. */

@@ -1,4 +1,4 @@
-/* json_yajl.h: yajl's callbacks, for a file that turns them into tokens. That file first defines
+/* json_yajl.h: yajl's callbacks, for a file that turns them into tokens. That file defines
  * on_scalar, on_begin and on_end, which return false to stop the parser. */
 #ifndef FW_SUPPORT_TEXT_JSON_YAJL_H
 #define FW_SUPPORT_TEXT_JSON_YAJL_H
