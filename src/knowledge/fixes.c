@@ -10,6 +10,8 @@ enum {
     any_work = FW_TROUBLE_WORK | FW_TROUBLE_MEMORY | FW_TROUBLE_FAULTS,
 };
 
+static const char sleep_fix[] =
+    "Remove this sleep from the frame's path, or wait for the event itself.";
 static const char child_fix[] =
     "Start the command, and collect its result in a later frame or on another thread.";
 
@@ -19,11 +21,16 @@ static const struct {
     const char *patterns;
     const char *fix;
 } telling[] = {
+    {any_wait | any_work | FW_TROUBLE_CHILD,
+     "*DataLoaderIter.__init__|*DataLoaderIter._shutdown_workers",
+     "The data loader was starting or stopping its workers. Keep them with persistent_workers."},
     {any_wait, "*DataLoaderIter._get_data|*DataLoaderIter._try_get_data",
      "The step waited for a data-loader worker. Raise num_workers or prefetch_factor, keep them "
      "with persistent_workers, or make a sample cheaper: `framewhy hot --process PID` shows a "
      "worker's time."},
-    {any_wait, "_ConnectionBase.recv*|_ConnectionBase.poll|ApplyResult.get|IMapIterator.next",
+    {any_wait,
+     "_ConnectionBase.recv*|_ConnectionBase.poll|ApplyResult.get|IMapIterator.next|"
+     "_ExecutorManagerThread.wait_result*",
      "The step waited for a worker process. Ask for its result a step ahead, or add workers: "
      "`framewhy hot --process PID` shows a worker's time."},
     {any_work | FW_TROUBLE_CHILD, "fork|__fork|__libc_fork|*_Fork",
@@ -61,6 +68,10 @@ static const struct {
      "Copy the file on a thread that the frame does not wait for."},
     {FW_TROUBLE_LOCK, "flock|lockf*|fcntl*",
      "Someone else holds this file's lock. Try it without blocking, and again in a later frame."},
+    {FW_TROUBLE_SLEEP, "*Thread.Sleep*|*Thread.sleep*|JVM_Sleep*", sleep_fix},
+    {FW_TROUBLE_SLEEP, "BaseEventLoop._run_once|uv_run",
+     "The event loop had nothing to run until a timer was due. Find the sleep or timer that this "
+     "frame awaits, and let the frame go on without it."},
     {FW_TROUBLE_SLEEP, "poll|ppoll|select|pselect*|epoll_*wait*|*timedwait|*clockwait",
      "This wait ran to its time limit. Look with a limit of zero, and again in the next frame."},
     {any_work, "malloc_consolidate",
@@ -95,6 +106,8 @@ static const struct {
     {FW_TROUBLE_PIPE | FW_TROUBLE_PROCESS | FW_TROUBLE_DEVICE, "*",
      "Do not block for the answer during a frame: pick it up in a later one, or wait on another "
      "thread."},
+    {any_work, "System.String.Concat*|java.lang.StringConcatHelper.*",
+     "Each + on a string copies all of it. Build it in a StringBuilder."},
     {FW_TROUBLE_DISK_FAULTS, "*",
      "Read this mapping ahead (madvise with MADV_WILLNEED) or from another thread, and check that "
      "the machine is not swapping."},
@@ -154,7 +167,7 @@ static const struct {
     {FW_CALL_POLL, "*", "Look once a frame, and carry on if the GPU is not done."},
     {FW_CALL_LOCK, "*", "Hold this lock only briefly, or hand the data over through a queue."},
     {FW_CALL_WAIT, "*", "Let the frame go on without this result, and pick it up in a later one."},
-    {FW_CALL_SLEEP, "*", "Remove this sleep from the frame's path, or wait for the event itself."},
+    {FW_CALL_SLEEP, "*", sleep_fix},
     {FW_CALL_IO, "*write* *sync* *flush* fclose *put* *printf* *rename* *unlink* *Write*",
      "Write from a thread that the frame does not wait for."},
     {FW_CALL_IO, "close",
@@ -274,6 +287,9 @@ const char *fw_fix_for(enum fw_situation situation)
         [FW_FIX_OWN_CROWD] = "Run fewer busy threads than the cores that they may use, or lower "
                              "the workers' priority.",
         [FW_FIX_OTHER_CROWD] = "Close other programs, and check for a CPU quota or affinity mask.",
+        [FW_FIX_WORKER_CROWD] = "Start no more workers than there are free cores, or lower their "
+                                "priority. `framewhy hot "
+                                "--process PID` shows a worker's time.",
         [FW_FIX_SENSORS] = "Record again, without --all-sensors if you gave it, and see whether "
                            "the stutter stays.",
         [FW_FIX_TIGHT_FRAME] =

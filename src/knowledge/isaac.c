@@ -36,7 +36,8 @@ static const struct rule lab_rules[] = {
     {FW_GROUP_PHYSICS,
      "*SimulationContext.step|*SimulationContext.forward|*simulation_context.step|"
      "*.write_data_to_sim|*InteractiveScene.update|*Articulation.update|"
-     "*interactive_scene.update|isaaclab*.physics.*|sim.step|physics|physics_*"},
+     "*interactive_scene.update|isaaclab*.physics.*|sim.step|physics|physics_*|"
+     "libmujoco.so*|pybullet.*|libomni.physx*|libPhysX*"},
     {FW_GROUP_OBSERVATIONS, "*ObservationManager.*|*observation_manager.*|*_get_observations|"
                             "*SensorBase.*|isaaclab.sensors.*|observation|*observations"},
     {FW_GROUP_ACTIONS, "*ActionManager.*|*action_manager.*|*_pre_physics_step|*_apply_action"},

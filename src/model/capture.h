@@ -54,6 +54,7 @@ enum fw_fact {
     FW_FACT_REFRESH_NS = 13,    /* The display's period: "16666667". */
     FW_FACT_FROM_OUTSIDE = 14,  /* "yes": it was recorded with no probe in it. */
     FW_FACT_ON_WINDOWS = 15,    /* "yes": framewhy.exe recorded it. */
+    FW_FACT_HAS_WORKERS = 16,   /* "yes": its file also holds processes that have no frames. */
     FW_FACT_COUNT,
 };
 

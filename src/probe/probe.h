@@ -176,6 +176,19 @@ void fw_probe_marker_pop(void);
 uint32_t fw_probe_queue(const char *name, uint32_t abilities);
 /* Fills in the header. Send it within about half a second of the work's end. */
 void fw_probe_gpu_span(struct fw_gpu_span_record span);
+/* Puts a part inside its submit, since a GPU's stages may write timestamps a little out of turn.
+ * False if it is empty, or further outside: that is from a run of the same commands on another
+ * queue. */
+static inline bool fw_gpu_span_fit(struct fw_gpu_span_record *part,
+                                   const struct fw_gpu_span_record *whole)
+{
+    const int64_t slack_ns = 200000;
+    if (part->start_ns < whole->start_ns - slack_ns || part->end_ns > whole->end_ns + slack_ns)
+        return false;
+    part->start_ns = part->start_ns > whole->start_ns ? part->start_ns : whole->start_ns;
+    part->end_ns = part->end_ns < whole->end_ns ? part->end_ns : whole->end_ns;
+    return part->start_ns < part->end_ns;
+}
 /* Whether this thread's ring is half full, so that results which can wait should. */
 bool fw_probe_backlogged(void);
 /* The display's, where the program has asked the API for it. */

@@ -393,7 +393,9 @@ static void add_loss(struct fw_recorded *recorded, const struct fw_message *mess
     struct fw_span span = {
         .start_ns = fw_min_i64(fw_max_i64(since_ns, recorded->earliest_ns), loss->time_ns),
         .end_ns = loss->time_ns,
-        .name = fw_intern_text(&recorded->capture->strings, "(events dropped)"),
+        .name = fw_intern_text(&recorded->capture->strings, loss->dropped || loss->damaged
+                                                                ? "(events dropped)"
+                                                                : "(held by the recorder)"),
         .thread = fw_recorded_thread_index(recorded, message->tid),
         .cpu_us = FW_UNKNOWN_US,
         .flags = FW_SPAN_LOST,

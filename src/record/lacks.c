@@ -52,8 +52,9 @@ static const char *const texts[FW_LACK_COUNT] = {
     [FW_LACK_CUPTI_FAILED] =
         "CUDA kernel and copy times: CUPTI would not start. It must be from CUDA 11 "
         "to 13, know this GPU, and be no newer than the driver.",
-    [FW_LACK_PROBE] = "GPU times, graphics calls and who ended each wait: they cannot be seen from "
-                      "outside. Start the program with `framewhy run --` to get them.",
+    [FW_LACK_PROBE] =
+        "GPU times, graphics calls, page faults and who ended each wait: they cannot be seen from "
+        "outside. Start the program with `framewhy run --` to get them.",
     [FW_LACK_WINDOWS_STACKS] = "The Windows code that called Wine: that needs a 64-bit program, "
                                "and an x86-64 processor and kernel with FSGSBASE.",
     [FW_LACK_WINDOWS_WAITS] = "The threads that ended Windows waits: the system calls of this Wine "

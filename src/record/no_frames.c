@@ -65,9 +65,12 @@ char *fw_why_no_frames(const struct fw_record_options *options,
     else if (seen.obstacle && (!result->drew || seen.graphics == FW_GRAPHICS_DRIVER))
         fw_buffer_printf(&text, "no frames were recorded: %s %s", seen.name, seen.obstacle);
     else if (options->frame_on && result->probe_loaded)
-        fw_buffer_printf(&text,
-                         "no frames were recorded: %s did not call %s twice while it was recorded",
-                         program, options->frame_on);
+        fw_buffer_printf(
+            &text,
+            "no frames were recorded: %s did not call %s twice while it was recorded. A "
+            "function of the C library is not seen through ctypes, P/Invoke or dlsym on that "
+            "library.",
+            program, options->frame_on);
     else if (options->headless)
         fw_buffer_printf(&text, "nothing was recorded: %s did no work while it was recorded",
                          program);

@@ -139,7 +139,8 @@ struct fw_doing fw_doing_in(struct fw_signs *signs, const struct fw_span *call,
                                      ? FW_ON_GPU_WAIT
                                      : FW_ON_THREAD};
     unsigned found = fw_name_signs(signs, call->name);
-    if (call->kind == FW_CALL_IO || call->kind == FW_CALL_EVENT_WAIT)
+    if (call->kind == FW_CALL_IO || call->kind == FW_CALL_EVENT_WAIT ||
+        call->descriptor == FW_DESCRIPTOR_PROCESS)
         return on_descriptor(
             call, found | (fw_stack_signs(signs, call->stack) & ~(unsigned)FW_SIGN_WRITES));
     if (found & FW_SIGN_POLLS)

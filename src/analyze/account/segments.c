@@ -115,6 +115,9 @@ static void flatten(struct fw_tracks *tracks, struct fw_track *track)
         const struct fw_span *span = *item;
         /* Coarse clocks let neighbours overlap. A span is inside another only if most of it is. */
         int64_t middle_ns = span->start_ns + (span->end_ns - span->start_ns) / 2;
+        /* If only its end was read from the clock, only that can tell. */
+        if (span->flags & FW_SPAN_APPROXIMATE && open.items[open.count - 1].call)
+            middle_ns = span->end_ns - 1;
         while (open.items[open.count - 1].end_ns <= middle_ns) {
             const struct fw_segment *closed = &open.items[--open.count];
             /* A call's end was read from the clock, and must keep the wake that came with it. */

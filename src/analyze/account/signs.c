@@ -71,9 +71,13 @@ static int64_t find_stack_signs(struct fw_signs *signs, fw_stack stack)
     const struct fw_stack_frame *frame, *top = fw_stack_top(stacks, stack);
     fw_stack own = fw_own_frame(signs, stack);
     unsigned found = 0;
-    for (; stack != own && (frame = fw_stack_top(stacks, stack)); stack = frame->caller)
-        found |= fw_name_signs(signs, frame->function) | fw_name_signs(signs, frame->module) |
+    for (; stack != own && (frame = fw_stack_top(stacks, stack)); stack = frame->caller) {
+        /* A library that spins for its threads also calls the work that they share. */
+        bool calls_work = frame->module != top->module && !(found & FW_SIGN_CLOCK);
+        found |= fw_name_signs(signs, frame->function) |
+                 (fw_name_signs(signs, frame->module) & ~(calls_work ? FW_SIGN_POLLS : 0U)) |
                  (frame->flags & FW_FRAME_CLOCK ? FW_SIGN_CLOCK : 0);
+    }
     found &= ~(unsigned)FW_SIGN_WAITS;
     found |= top && loops(signs, top) ? FW_SIGN_POLLS : 0;
     for (int level = 0; level < waiting_frames && (frame = fw_stack_top(stacks, own)); level++) {

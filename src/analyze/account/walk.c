@@ -119,7 +119,7 @@ static bool sat_idle(const struct walk *walk, const struct fw_wait *wait)
 {
     const struct crossing *last = crossing_at(walk, walk->via);
     return last && wait->start_ns <= last->link.start_ns && wait->doing.resource == FW_ON_THREAD &&
-           (wait->type == FW_WAIT_IDLE ||
+           (wait->type == FW_WAIT_IDLE || (wait->type == FW_WAIT_SPIN && last->link.spins) ||
             (wait->type == FW_WAIT_CALL && wait->call->kind != FW_CALL_LOCK));
 }
 

@@ -89,17 +89,17 @@ static uint8_t group_inside(uint8_t outer, uint8_t own)
                                                                                          : outer;
 }
 
-/* A recording has the script's functions where a trace has zones. */
+/* A recording has the script's functions and the libraries where a trace has zones. */
 static uint8_t group_of_stack(struct splitter *s, fw_stack stack)
 {
     uint8_t group = FW_GROUP_NONE;
     const struct fw_stack_frame *frame;
     bool in_script = false;
     for (; (frame = fw_stack_top(&s->capture->stacks, stack)); stack = frame->caller) {
-        if (!fw_is_script(frame->language))
-            continue;
-        group = group_inside(meaning_of(s, frame->function)->group, group);
-        in_script = true;
+        bool is_script = fw_is_script(frame->language);
+        group =
+            group_inside(meaning_of(s, is_script ? frame->function : frame->module)->group, group);
+        in_script |= is_script;
     }
     return in_script && (group == FW_GROUP_NONE || group == FW_GROUP_OTHER) ? FW_GROUP_PYTHON
                                                                             : group;

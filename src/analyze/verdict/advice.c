@@ -93,7 +93,9 @@ static const char *entry_of(const struct fw_capture *capture, fw_stack stack)
 
 bool fw_is_many_short_calls(const struct fw_analysis *analysis, const struct fw_cause *cause)
 {
-    if (!(cause->piece.flags & FW_PIECE_SAMPLED) || !cause->name || cause->chore)
+    /* From outside, every call is seen only in samples. */
+    if (!(cause->piece.flags & FW_PIECE_SAMPLED) || !cause->name || cause->chore ||
+        analysis->capture->facts[FW_FACT_FROM_OUTSIDE])
         return false;
     if (cause->piece.resource == FW_ON_CPU)
         return !fw_name_matches(FW_LIBC_LONG_CALLS, cause->name);
@@ -128,13 +130,13 @@ static const char *telling_fix(const struct fw_analysis *analysis, const struct 
 /* For causes that are no place in the program's code. */
 static const char *outside_fix(const struct fw_cause *cause)
 {
+    static const enum fw_situation by_crowd[] = {[FW_CROWD_OTHER_PROGRAMS] = FW_FIX_OTHER_CROWD,
+                                                 [FW_CROWD_OWN_THREADS] = FW_FIX_OWN_CROWD,
+                                                 [FW_CROWD_PERHAPS_WORKERS] = FW_FIX_WORKER_CROWD};
     const struct fw_piece *piece = &cause->piece;
     switch (cause->kind) {
     case FW_CAUSE_PREEMPTED:
-        return cause->crowd == FW_CROWD_UNKNOWN
-                   ? NULL
-                   : fw_fix_for(cause->crowd == FW_CROWD_OWN_THREADS ? FW_FIX_OWN_CROWD
-                                                                     : FW_FIX_OTHER_CROWD);
+        return cause->crowd ? fw_fix_for(by_crowd[cause->crowd]) : NULL;
     case FW_CAUSE_THROTTLED:
         return fw_fix_for(FW_FIX_CLOCKS);
     case FW_CAUSE_GPU_WORK:

@@ -129,6 +129,9 @@ static void set_time(struct judge *judge, const struct fw_excess *found)
     bool submitted = piece->resource == FW_ON_GPU || cause->slow.count != 1;
     cause->piece = *piece;
     cause->piece.zone = NULL;
+    /* Samples weigh alike, so the largest may be the one spin in much work. */
+    if (2 * found->spin_ms < found->gross_ms)
+        cause->piece.flags &= (uint16_t)~FW_PIECE_SPINS;
     cause->thread = piece->thread;
     cause->inferred = piece->basis != FW_MEASURED;
     cause->ms = found->ms;
@@ -240,7 +243,8 @@ static void name_crowd(struct judge *judge, const struct fw_account *others, dou
         contrast->process_run_ms + contrast->process_ready_ms >= core_ms + contrast->ms;
     /* Only a recording is sure to show all the program's threads. */
     if (others_ms < main_share * ready_ms && !isnan(core_ms + contrast->process_run_ms))
-        cause->crowd = FW_CROWD_OTHER_PROGRAMS;
+        cause->crowd = capture->facts[FW_FACT_HAS_WORKERS] ? FW_CROWD_PERHAPS_WORKERS
+                                                           : FW_CROWD_OTHER_PROGRAMS;
     if (others_ms < main_share * ready_ms || !fills_cores)
         return;
     cause->crowd = FW_CROWD_OWN_THREADS;
@@ -360,7 +364,7 @@ static void blame_resource(struct judge *judge, struct fw_scope scope,
     struct fw_excess found =
         placeless ? *whole : fw_find_place(judge->analysis, judge->contrast, scope, whole, cause);
     set_time(judge, &found);
-    cause->kind = fw_chore_collects(cause->chore) ? FW_CAUSE_GC : kind_of(found.largest);
+    cause->kind = fw_chore_collects(cause->chore) ? FW_CAUSE_GC : kind_of(&cause->piece);
     if (piece->resource == FW_ON_READY) {
         struct fw_account others = fw_contrast_others(judge->contrast);
         name_crowd(judge, &others, whole->ms);

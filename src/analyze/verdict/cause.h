@@ -35,6 +35,7 @@ enum fw_crowd {
     FW_CROWD_UNKNOWN = 0,
     FW_CROWD_OTHER_PROGRAMS,
     FW_CROWD_OWN_THREADS,
+    FW_CROWD_PERHAPS_WORKERS, /* Other processes, among which are the program's own. */
 };
 
 /* Why no function is named. */

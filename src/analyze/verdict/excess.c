@@ -60,6 +60,7 @@ static void add_slow(struct fw_excess *excess, const struct fw_piece *piece, str
     if (piece->ms <= 0)
         return;
     excess->gross_ms += piece->ms;
+    excess->spin_ms += piece->flags & FW_PIECE_SPINS ? piece->ms : 0;
     excess->start_ns =
         excess->largest ? fw_min_i64(excess->start_ns, piece->start_ns) : piece->start_ns;
     excess->end_ns = excess->largest ? fw_max_i64(excess->end_ns, piece->end_ns) : piece->end_ns;

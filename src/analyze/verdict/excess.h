@@ -25,6 +25,7 @@ enum fw_by {
 struct fw_excess {
     double ms, usual_ms;
     double gross_ms; /* Before what the earlier walk takes back. */
+    double spin_ms;  /* Of that. */
     double doubt_ms; /* What chance could add to the usual. */
     double frames;   /* How many frames' usual cost that is. */
     double samples;  /* Or calls. */

@@ -289,9 +289,11 @@ static struct fw_excess find_call(const struct placer *placer, struct fw_excess 
     double length_ms = fw_ms(piece->end_ns - piece->start_ns);
     bool timed = !(piece->flags & (FW_PIECE_SAMPLED | FW_PIECE_DEFERRED));
     if (cause->slow.count == 1 && timed && length_ms >= alone_share * fw_excess_ms(&call)) {
-        bool cut = piece->resource == FW_ON_TIMER || piece->resource == FW_ON_READY;
+        /* A helper may have waited there since long before it was given anything to wait for. */
+        bool stood_by = piece->via && piece->resource == FW_ON_PROCESS;
+        bool cut = stood_by || piece->resource == FW_ON_TIMER || piece->resource == FW_ON_READY;
         call.ms = cut ? piece->ms : length_ms;
-        call.start_ns = piece->start_ns;
+        call.start_ns = stood_by ? piece->end_ns - (int64_t)(1e6 * piece->ms) : piece->start_ns;
         call.end_ns = piece->end_ns;
         call.samples = 1;
     }

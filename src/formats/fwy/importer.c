@@ -118,9 +118,12 @@ static bool read_fwy(struct fw_input *in, const struct fw_import_options *option
     struct fw_fwy_file *file = path ? fw_fwy_file_open(path, name, err) : NULL;
     struct fw_fwy_contents contents = {0};
     bool ok = file && fw_fwy_list_contents(file, &contents, err);
+    size_t series = contents.series.count;
     if (ok && !options->process)
         drop_frameless(&contents);
     ok = ok && read_chosen(file, &contents, options->process, capture, err);
+    if (ok && contents.series.count < series)
+        capture->facts[FW_FACT_HAS_WORKERS] = fw_intern_text(&capture->strings, "yes");
     if (ok && !capture->frames.count)
         join_numbered_names(capture);
     if (ok && !file->complete)

@@ -64,6 +64,7 @@ static bool load(void *context, unsigned lane, int64_t from_ns, int64_t to_ns,
         if (own_from_ns > own_to_ns)
             continue;
         fw_timeline_clear(&joined->loaded[lane]);
+        joined->loaded[lane].unwanted = out->unwanted;
         if (!member->source.load(member->source.context, lane, own_from_ns, own_to_ns,
                                  &joined->loaded[lane], err))
             return false;

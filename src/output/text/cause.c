@@ -13,6 +13,8 @@ void fw_print_cause(struct fw_page *page, int indent, const struct fw_analysis *
         fw_page_paragraph(page, indent, FW_CODE, "at %s%s%s",
                           fw_format_site(analysis->arena, cause->site),
                           waited ? ", awaited at " : "", waited ? waited : "");
+    else if (waited)
+        fw_page_paragraph(page, indent, FW_CODE, "awaited at %s", waited);
     if (cause->fix)
         fw_page_paragraph(page, indent, FW_GOOD, "Fix: %s", cause->fix);
 }

@@ -110,7 +110,7 @@ void fw_print_long_waits(struct fw_page *page, const struct fw_syncs *syncs, siz
     struct fw_arena arena = {0};
     size_t shown = 0;
     FW_EACH (sync, syncs->waits) {
-        if (shown == top || sync->verdict == FW_SYNC_HARMFUL ||
+        if ((top && shown == top) || sync->verdict == FW_SYNC_HARMFUL ||
             !(sync->ms_per_frame >= long_wait_share * syncs->frame_ms))
             continue;
         if (shown++ == 0)

@@ -298,6 +298,8 @@ static void put_preemption(struct words *words)
         [FW_CROWD_OTHER_PROGRAMS] =
             "Other programs had the cores, so this is not the program's fault.",
         [FW_CROWD_OWN_THREADS] = "The program's other threads had the cores.",
+        [FW_CROWD_PERHAPS_WORKERS] =
+            "Other processes had the cores, perhaps the program's own workers.",
     };
     words->note = crowds[cause->crowd];
 }

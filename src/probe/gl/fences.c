@@ -46,8 +46,10 @@ static void end_poll(struct fw_gl_call *call, bool ready)
                        (double)(polls->last_ns - polls->second_ns);
         fw_probe_span(call->function, FW_CALL_POLL, FW_PROBE_POLL_LOOP | FW_PROBE_GPU_WAIT,
                       polls->first_ns,
-                      (int64_t)(share * (double)(polls->last_ns - polls->first_ns)), &polls->link,
-                      call->caller);
+                      polls->second_cpu_ns < 0
+                          ? -1
+                          : (int64_t)(share * (double)(polls->last_ns - polls->first_ns)),
+                      &polls->link, call->caller);
     }
     *polls = (struct fw_gl_polls){0};
 }

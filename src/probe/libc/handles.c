@@ -17,6 +17,17 @@ void fw_link_to_ended_thread(struct fw_libc_call *call, uintptr_t handle, fw_thr
         fw_link_to_last_waker(call, thread);
 }
 
+bool fw_may_be_for_process(const struct fw_libc_call *call, uintptr_t handle)
+{
+    const int64_t shortest_life_ns = 4000000;
+    if (!call->state || call->link.tid || call->only_sleeps ||
+        fw_probe_now_ns() - call->start_ns < shortest_life_ns)
+        return false;
+    struct fw_libc_call trial = *call;
+    fw_link_to_last_waker(&trial, fw_object_of_handle(handle));
+    return !trial.link.tid;
+}
+
 void fw_link_to_last_handle(struct fw_libc_call *call, const uintptr_t *handles, uint32_t count,
                             fw_thread_behind *ask)
 {

@@ -1,5 +1,6 @@
 /* polls.c: waits for several descriptors. Each names one: that which became ready or, if none did,
  * the most telling of those watched. The caller's arrays are read only after the kernel has. */
+#include <limits.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -116,9 +117,12 @@ FW_PROBE_EXPORT int epoll_ctl(int set, int operation, int file, struct epoll_eve
 static void note_epoll(struct fw_libc_call *call, int result, int set,
                        const struct epoll_event *events, int timeout)
 {
-    if (result > 0) {
-        fw_using(call, events->events == EPOLLOUT ? FW_FILE_WRITE : FW_FILE_READ,
-                 find_watch(set, events->data.u64));
+    if (result > 0 && call->state) {
+        int file = find_watch(set, events->data.u64);
+        /* libuv fills its set through io_uring, unseen, and has the descriptor as its data. */
+        if (file < 0 && events->data.u64 <= INT_MAX && fw_kind_of(events->data.fd) == FW_FD_EVENT)
+            file = events->data.fd;
+        fw_using(call, events->events == EPOLLOUT ? FW_FILE_WRITE : FW_FILE_READ, file);
     } else if (result == 0 && timeout > 0) {
         fw_timed_out_after(call, from_ms(timeout));
         fw_using(call, FW_FILE_OTHER, find_watch(set, any));

@@ -64,8 +64,9 @@ bool fw_vk_poll_succeeded(uint64_t object, struct fw_vk_poll_loop *loop)
     bool looped = watch->failures >= fewest_failures && now_ns - watch->last_ns <= longest_gap_ns &&
                   (now_ns - watch->start_ns) / watch->failures <= longest_mean_gap_ns;
     if (looped)
-        *loop = (struct fw_vk_poll_loop){watch->start_ns,
-                                         fw_probe_thread_cpu_ns() - watch->start_cpu_ns};
+        *loop = (struct fw_vk_poll_loop){
+            watch->start_ns,
+            watch->start_cpu_ns < 0 ? -1 : fw_probe_thread_cpu_ns() - watch->start_cpu_ns};
     *watch = (struct watch){0};
     return looped;
 }

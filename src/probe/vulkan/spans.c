@@ -249,10 +249,8 @@ bool fw_vk_report_spans(struct fw_vk_queue *queue, struct fw_vk_batch *batch, bo
         part.name = span->name;
         part.flags = span->flags;
         part.depth = span->depth;
-        /* Times outside the batch come from a run of the same buffer on another queue. */
         if (read_time(queue, batch, span->start_slot, &part.start_ns) &&
-            read_time(queue, batch, span->end_slot, &part.end_ns) && first_ns <= part.start_ns &&
-            part.start_ns < part.end_ns && part.end_ns <= last_ns)
+            read_time(queue, batch, span->end_slot, &part.end_ns) && fw_gpu_span_fit(&part, &whole))
             fw_probe_gpu_span(part);
         if (!last && batch->reported % spans_between_looks == 0 && fw_probe_backlogged())
             return false;

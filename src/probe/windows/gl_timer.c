@@ -49,27 +49,70 @@ static struct fw_gl_context *meet_context(void)
     return context;
 }
 
-static uintptr_t forward_work(struct fw_hooked *call, uint32_t flags)
+/* Returns whether it was so before. */
+static bool set_used(struct fw_gl_context *context, GLuint program, bool is_used)
 {
-    struct fw_probe_cheap cheap = fw_probe_enter(call->function);
-    struct fw_gl_context *context = cheap.thread ? meet_context() : NULL;
-    if (context && !context->in_list)
+    uint8_t *byte = &context->variants_seen[program % FW_GL_VARIANT_BITS / 8],
+            bit = (uint8_t)(1U << program % 8);
+    bool was_used = *byte & bit;
+    *byte = (uint8_t)(is_used ? *byte | bit : *byte & ~bit);
+    return was_used;
+}
+
+/* The first use of a program is timed exactly, since that is when drivers compile it. */
+static uintptr_t forward_work(struct fw_hooked *call, uint32_t flags, bool uses_program)
+{
+    struct fw_gl_context *context = fw_probe_in_api() ? NULL : meet_context();
+    context = context && !context->in_list ? context : NULL;
+    struct fw_probe_call timed = {0};
+    struct fw_probe_cheap cheap = {0};
+    if (context && uses_program && context->bound.program &&
+        !set_used(context, context->bound.program, true)) {
+        fw_hooked_begin(call, &timed, FW_CALL_DRAW);
+        timed.flags |= FW_PROBE_FIRST_USE;
+        timed.keep = true;
+    } else {
+        cheap = fw_probe_enter(call->function);
+    }
+    if (context)
         fw_timer_work(&context->timer, flags);
     uintptr_t result = fw_forward(call);
     if (context && flags != FW_PROBE_GPU_GRAPHICS)
         fw_timer_ran(&context->timer);
+    fw_probe_end(&timed);
     fw_probe_leave(cheap);
     return result;
 }
 
+static uintptr_t use_program(struct fw_hooked *call)
+{
+    struct fw_gl_context *context = meet_context();
+    if (context)
+        context->bound.program = (GLuint)call->arguments[0];
+    return fw_forward(call);
+}
+
+static uintptr_t link_program(struct fw_hooked *call)
+{
+    struct fw_gl_context *context = known_context();
+    if (context)
+        set_used(context, (GLuint)call->arguments[0], false);
+    return fw_forward_timed(call);
+}
+
+static uintptr_t fill(struct fw_hooked *call)
+{
+    return forward_work(call, FW_PROBE_GPU_GRAPHICS, false);
+}
+
 static uintptr_t draw(struct fw_hooked *call)
 {
-    return forward_work(call, FW_PROBE_GPU_GRAPHICS);
+    return forward_work(call, FW_PROBE_GPU_GRAPHICS, true);
 }
 
 static uintptr_t dispatch(struct fw_hooked *call)
 {
-    return forward_work(call, FW_PROBE_GPU_COMPUTE);
+    return forward_work(call, FW_PROBE_GPU_COMPUTE, true);
 }
 
 static uintptr_t begin_primitive(struct fw_hooked *call)
@@ -180,6 +223,8 @@ bool fw_time_gl_command(const char *name, enum fw_call_kind kind, struct fw_hook
         {"glEndList", bound_list, 0},
         {"glBindFramebuffer", bind_framebuffer, 2},
         {"glBindFramebufferEXT", bind_framebuffer, 2},
+        {"glUseProgram", use_program, 1},
+        {"glLinkProgram", link_program, 1},
         {"glReadPixels", flush, 7},
         {"glGetTexImage", flush, 5},
         {"glBeginQuery", begin_query, 2},
@@ -196,7 +241,9 @@ bool fw_time_gl_command(const char *name, enum fw_call_kind kind, struct fw_hook
     if (fw_find_among(hooks, ARRAYSIZE(hooks), name, hook))
         hook->function = function;
     else if (kind == FW_CALL_DRAW)
-        hook->handler = strstr(name, "Dispatch") ? dispatch : draw;
+        hook->handler = strstr(name, "Dispatch")                        ? dispatch
+                        : strstr(name, "Clear") || strstr(name, "Blit") ? fill
+                                                                        : draw;
     else if (kind == FW_CALL_GPU_WAIT || kind == FW_CALL_SUBMIT)
         hook->handler = flush;
     return hook->handler != NULL;

@@ -23,10 +23,13 @@ bool fw_is_system_code(uintptr_t address);
 enum fw_handle_role {
     FW_HANDLE_PLAIN,
     FW_HANDLE_TIMER,
+    FW_HANDLE_PIPE,       /* The end that is written. */
     FW_HANDLE_FENCE,      /* An event that the GPU will set. */
     FW_HANDLE_SWAP_CHAIN, /* It is signalled when the display can take another frame. */
 };
 /* `awaited` may be NULL. */
 void fw_handle_is(HANDLE handle, enum fw_handle_role role, const struct fw_probe_link *awaited);
+/* The object of the pipe's other end, or 0 for any other handle. */
+uintptr_t fw_reader_of(HANDLE handle);
 
 #endif

@@ -34,6 +34,13 @@ void fw_handle_is(HANDLE handle, enum fw_handle_role role, const struct fw_probe
     entry->handle_and_role = (uint64_t)role << 32 | (uint32_t)(uintptr_t)handle;
 }
 
+uintptr_t fw_reader_of(HANDLE handle)
+{
+    return role_of((uintptr_t)handle) == FW_HANDLE_PIPE
+               ? entry_of((uintptr_t)handle)->awaited.object
+               : 0;
+}
+
 static uintptr_t thread_behind(uintptr_t handle)
 {
     DWORD tid = GetThreadId((HANDLE)handle);
@@ -72,6 +79,9 @@ static uintptr_t wait_on_handle(struct fw_hooked *call, uintptr_t handle, uintpt
         fw_link_to_ended_thread(&wait.call, handle, thread_behind);
     else if ((DWORD)result == WAIT_TIMEOUT)
         note_time_out(&wait.call, limit_ms);
+    if ((DWORD)result == WAIT_OBJECT_0 && fw_may_be_for_process(&wait.call, handle) &&
+        GetProcessId((HANDLE)handle))
+        wait.call.peer.descriptor = FW_FD_PROCESS;
     fw_wait_end(&wait, (DWORD)result == WAIT_OBJECT_0);
     return result;
 }

@@ -96,6 +96,9 @@ static size_t copy_stack(struct watched *one, const CONTEXT *registers, struct s
 static bool is_in_wait(const struct fw_slot *slot)
 {
     uint32_t kind = slot->open_kind;
+    /* Only samples show a loop of file calls that are each too brief to be kept. */
+    if (kind == FW_CALL_IO && fw_clock_ns() - slot->open_since_ns < FW_TICK_NS)
+        return false;
     return slot->open_function &&
            ((kind >= FW_CALL_LOCK && kind <= FW_CALL_EVENT_WAIT) || kind == FW_CALL_GPU_WAIT ||
             kind == FW_CALL_READBACK || fw_call_presents(kind));

@@ -357,6 +357,13 @@ static bool pair_async_edges(struct reader *r, struct fw_error *err)
     size_t first = timeline->spans.count;
     fw_pair_edges(&r->trace, &pairs, &r->async_edges);
     fw_finish_pairs(&r->trace, &pairs, r->last_ns);
+    if (pairs.strays)
+        fw_capture_add_warning(r->trace.capture, FW_WARNING_LEFT_OUT,
+                               "%s: left out e events that close no b: %" PRIu64 ".", r->trace.path,
+                               pairs.strays);
+    if (pairs.too_deep)
+        return fw_fail_at(err, r->trace.path, 0, "one id has more than %d b events open at once",
+                          FW_MAX_MARKER_DEPTH);
     fw_str *names = fw_alloc(r->async_owners.count, sizeof *names);
     for (size_t i = first; i < timeline->spans.count && !err->status; i++) {
         struct fw_span *span = &timeline->spans.items[i];

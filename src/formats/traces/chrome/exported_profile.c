@@ -77,7 +77,9 @@ void fw_add_profile_row(struct fw_exported_row *row, const char *kind)
     } else if (strcmp(kind, "limiter") == 0) {
         add_limiter(row, profile);
     } else if (strcmp(kind, "unit") == 0) {
-        FW_PUSH(profile->units, next_unit(row));
+        struct fw_unit_load unit = next_unit(row);
+        row->bad |= !unit.key;
+        FW_PUSH(profile->units, unit);
     } else if (strcmp(kind, "metric") == 0) {
         add_metric(row, profile);
     } else if (strcmp(kind, "note") == 0) {

@@ -14,6 +14,7 @@ enum {
     GC_PAUSES = 1 | 2 | 4, /* Scavenges, and minor and full mark-and-sweeps. */
     GC_FULL = 4,
     ENDS_LIST = 1,
+    MADE_NAME_BYTES = 32,
     GC_FORCED = 1 << 2,
 };
 
@@ -152,14 +153,16 @@ static char *mark_of(char *text)
 
 /* "JS:*get size /home/a b/game.js:12": the mark is of the compiler, and both parts may hold spaces.
  */
-static void split_name(char *text, struct fw_jit_entry *entry)
+static void split_name(char *text, struct fw_jit_entry *entry, char made_name[MADE_NAME_BYTES])
 {
+    uint32_t line = 0;
     static const char url[] = " file://";
     /* A line, and in some versions a column. */
     for (int part = 0; part < 2; part++) {
         char *number = strrchr(text, ':');
         if (number && number[1] && !number[1 + strspn(number + 1, "0123456789")]) {
-            entry->token = entry->token * 1021 + (uint32_t)strtoul(number + 1, NULL, 10);
+            line = (uint32_t)strtoul(number + 1, NULL, 10);
+            entry->token = entry->token * 1021 + line;
             *number = '\0';
         }
     }
@@ -172,7 +175,9 @@ static void split_name(char *text, struct fw_jit_entry *entry)
     bool is_url = strncmp(gap, url, strlen(url)) == 0;
     *gap = '\0';
     name += strspn(name, "~^+*'");
-    entry->name = *name ? name : "(anonymous)";
+    /* A file has many of these, often one inside another. */
+    snprintf(made_name, MADE_NAME_BYTES, "(anonymous, line %u)", (unsigned)line);
+    entry->name = *name ? name : made_name;
     entry->file = gap + (is_url ? strlen(url) : 1);
     if (is_url)
         decode_url(gap + strlen(url));
@@ -215,7 +220,8 @@ static void add_code(const struct event *event)
         return;
     }
     bool is_sparkplug = *mark_of(text) == '^', is_maglev = *mark_of(text) == '+';
-    split_name(text, &entry);
+    char made_name[MADE_NAME_BYTES];
+    split_name(text, &entry, made_name);
     struct fw_jit_position *positions = take_pending(event->start, &entry.position_count);
     entry.positions = positions;
     if (event->code_type == BYTECODE)

@@ -45,7 +45,7 @@ struct call {
 
 /* Until Wine 8.11 its Unix half had Windows' calling convention. */
 static bool windows_convention;
-static uintptr_t query_thread;
+static uintptr_t query_thread, query_process;
 static _Atomic uintptr_t timers[TIMERS];
 
 /* Apart, as GCC would merge the two calls. */
@@ -87,6 +87,14 @@ static uintptr_t thread_behind(uintptr_t handle)
     return is_thread ? thread_mark | facts.thread_id : 0;
 }
 
+static void note_process(struct fw_libc_call *timed, uintptr_t handle)
+{
+    uintptr_t facts[6];
+    if (query_process && fw_may_be_for_process(timed, handle) &&
+        !make(&(struct call){query_process, {handle, 0, (uintptr_t)facts, sizeof facts}}))
+        timed->peer.descriptor = FW_FD_PROCESS;
+}
+
 static void note_outcome(struct fw_libc_call *timed, uint32_t status, uintptr_t limit)
 {
     if (status != TIMED_OUT)
@@ -102,8 +110,10 @@ static uint32_t wait_on(const struct call *call, enum fw_libc_index index, uintp
     fw_wait_begin(&wait, index, fw_object_of_handle(handle), call->caller);
     wait.call.only_sleeps = *timer_slot(handle) == handle;
     uint32_t status = make(call);
-    if (!status)
+    if (!status) {
         fw_link_to_ended_thread(&wait.call, handle, thread_behind);
+        note_process(&wait.call, handle);
+    }
     note_outcome(&wait.call, status, limit);
     fw_wait_end(&wait, !status);
     return status;
@@ -130,6 +140,8 @@ static void link_to_last_of(struct fw_libc_call *timed, const uintptr_t *handles
 {
     fw_link_to_last_handle(timed, handles, count, thread_behind);
     timed->only_sleeps = count == 1 && *timer_slot(handles[0]) == handles[0];
+    if (count == 1)
+        note_process(timed, handles[0]);
 }
 
 static uint32_t wait_as(const struct call *call, enum fw_libc_index index)
@@ -267,6 +279,7 @@ bool fw_wine_watch_calls(const struct fw_loaded *ntdll)
     if (!table.size || !read_clock || !learn_convention(read_clock))
         return false;
     query_thread = fw_loaded_symbol(ntdll, "NtQueryInformationThread");
+    query_process = fw_loaded_symbol(ntdll, "NtQueryInformationProcess");
     bool any = false;
 #define INSTALL(name, watch)                      \
     real_##name = fw_loaded_symbol(ntdll, #name); \

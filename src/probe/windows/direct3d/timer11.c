@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "probe/timer/timer.h"
 #include "probe/windows/direct3d/objects.h"

@@ -263,9 +263,7 @@ static void send_markers(const struct timer *timer, struct fetch *fetch,
             part.start_ns = time_of(timer, ticks[span->start]);
         if (ticks && span->end >= 0)
             part.end_ns = time_of(timer, ticks[span->end]);
-        /* Times outside the submit come from a run of the same list on another queue. */
-        if (span->start != span->end && whole.start_ns <= part.start_ns &&
-            part.start_ns < part.end_ns && part.end_ns <= whole.end_ns)
+        if (span->start != span->end && fw_gpu_span_fit(&part, &whole))
             fw_probe_gpu_span(part);
     }
     if (ticks)
