@@ -43,7 +43,7 @@ class Mono:
         return self.command_for(self.folder / f"{name}.exe")
 
     def command_for(self, assembly):
-        return [*self.start, "--gc-params=nursery-size=32m", assembly]
+        return ["env", "MONO_GC_PARAMS=nursery-size=32m", *self.start, assembly]
 
 
 class Dotnet(Mono):

@@ -91,6 +91,21 @@ def test_the_process_runs_on_however_the_recorder_ends(framewhy, ending):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes two users")
+def test_a_childs_end_does_not_end_the_recording(framewhy):
+    with running(PYTHON, JOB, "served") as process:
+        with subprocess.Popen([framewhy.path, "run", "--quiet", "-o", "out.fwy", "--pid",
+                               str(process.pid)], cwd=framewhy.cwd) as recorder:
+            try:
+                wait_until(lambda: recorder.poll() is not None or (framewhy.cwd / "out.fwy").exists())
+                if recorder.poll():
+                    pytest.skip("this machine does not let a process be watched")
+                recorder.send_signal(signal.SIGCHLD)
+                with pytest.raises(subprocess.TimeoutExpired):
+                    recorder.wait(1)
+            finally:
+                recorder.send_signal(signal.SIGINT)
+
+
 def test_a_refusal_gives_the_command_that_is_needed(framewhy):
     with tempfile.TemporaryDirectory() as folder, running(PYTHON, JOB, "served") as process:
         os.chmod(folder, 0o755)

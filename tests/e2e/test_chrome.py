@@ -82,6 +82,12 @@ def test_unusable_events_are_counted_with_the_first_ones_line(framewhy, path):
     assert "close no B: 1" in done.stderr
 
 
+def test_an_async_end_without_its_start_is_counted(framewhy, path):
+    stray = {"ph": "e", "ts": 5, "name": "load", "cat": "io", "id": 1, "pid": 1, "tid": 1}
+    done = framewhy.run("explain", write(path, "[" + lines(game() + [stray]) + "]"))
+    assert "close no b: 1" in done.stderr
+
+
 def test_a_trace_without_events_is_refused(framewhy, path):
     assert "no whole events" in framewhy.run(
         "explain", write(path, {"traceEvents": []}), status=2).stderr

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from jit_runtimes import AssemblyCases, JitCases, Mono, Node, check_places
+from jit_runtimes import AssemblyCases, JitCases, Mono, Node, check_places, record
+from noise import needs_the_cores
 
 
 class TestMono(JitCases, AssemblyCases):
@@ -22,3 +23,10 @@ class TestNode(JitCases):
     @pytest.fixture
     def runtime(self, tmp_path):
         return Node(tmp_path)
+
+    def test_functions_without_a_name_are_told_apart(self, framewhy, runtime):
+        with needs_the_cores():
+            record(framewhy, *runtime.command("Unnamed"))
+            causes = framewhy.json("explain", "out.fwy", "--top", 0)["causes"]
+            assert {"(anonymous, line 8)", "(anonymous, line 11)"} <= {
+                cause["function"] for cause in causes}

@@ -28,6 +28,12 @@ def hottest(framewhy, frame):
     return framewhy.json("hot", "out.fwy", "--frame", frame)["functions"][0]
 
 
+def test_a_wake_outlasts_those_of_other_objects(framewhy, programs):
+    record(framewhy, programs / "recording_waits", "many_wakes")
+    wait, = framewhy.json("events", "out.fwy", "--name", "^futex$")["events"]
+    assert wait["waited_for"] == "Holder"
+
+
 def test_every_kind_of_wait_is_followed_to_the_thread_that_held_it_up(framewhy, program):
     frames = printed(record(framewhy, program, "waits"))
     with exported(framewhy) as database:

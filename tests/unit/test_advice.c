@@ -108,6 +108,24 @@ static void a_copy_of_a_file_is_no_read(void **state)
                "Copy the file");
 }
 
+static void a_sleep_is_advised_on_as_the_runtime_meant_it(void **state)
+{
+    (void)state;
+    struct fw_cause cause = {.kind = FW_CAUSE_SLEEP,
+                             .piece = {.name = text("epoll_wait"), .resource = FW_ON_TIMER}};
+    expect_fix(cause, "time limit");
+    cause.stack = inside("java.lang.Thread.sleep", FW_CODE_SYSTEM);
+    expect_fix(cause, "Remove this sleep");
+    cause.stack = inside("BaseEventLoop._run_once", FW_CODE_SYSTEM);
+    expect_fix(cause, "event loop");
+}
+
+static void a_loader_that_starts_its_workers_is_told_to_keep_them(void **state)
+{
+    (void)state;
+    expect_fix(work_in("_MultiProcessingDataLoaderIter.__init__"), "persistent_workers");
+}
+
 static void a_function_is_not_named_as_its_own_caller(void **state)
 {
     (void)state;
@@ -139,6 +157,8 @@ int main(void)
         cmocka_unit_test(the_program_is_not_told_to_drop_the_drivers_round_trip),
         cmocka_unit_test(a_librarys_own_mutex_is_a_held_lock_and_its_channel_is_not),
         cmocka_unit_test(the_allocators_time_inside_a_draw_points_to_an_earlier_free),
+        cmocka_unit_test(a_sleep_is_advised_on_as_the_runtime_meant_it),
+        cmocka_unit_test(a_loader_that_starts_its_workers_is_told_to_keep_them),
         cmocka_unit_test(a_copy_of_a_file_is_no_read),
         cmocka_unit_test(a_function_is_not_named_as_its_own_caller),
         cmocka_unit_test(a_compile_is_advised_on_as_that_in_whichever_call),

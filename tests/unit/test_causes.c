@@ -86,7 +86,7 @@ static void a_wait_is_followed_to_its_waker_and_not_to_a_bystander(void **state)
                         "pthread_cond_wait");
 }
 
-static void call_that_seems_to_start_inside_the_wait(void)
+static void rough_call(double from_ms)
 {
     scene_run(LOADER, 0, 38.8, "loader/decompress");
     scene_wait(WORKER, -1, 4, "pthread_cond_wait", MAIN);
@@ -94,16 +94,27 @@ static void call_that_seems_to_start_inside_the_wait(void)
     scene_wait(WORKER, 9, 38.8, "sem_wait", LOADER);
     scene_run(MAIN, 0, 4, "main/update");
     scene_wait(MAIN, 4, 39, "pthread_cond_wait", WORKER);
-    scene_call(MAIN, 38.2, 42, "glBlitFramebuffer", "main/draw");
+    scene_call(MAIN, from_ms, 42, "glBlitFramebuffer", "main/draw");
     scene_last_span()->flags |= FW_SPAN_APPROXIMATE;
     scene_gpu(1, 3, "scene");
     scene_present(43, 1);
+}
+
+static void call_that_seems_to_start_inside_the_wait(void)
+{
+    rough_call(38.2);
+}
+
+static void call_that_seems_mostly_inside_the_wait(void)
+{
+    rough_call(35);
 }
 
 static void a_rough_start_does_not_cut_off_the_wake_before_it(void **state)
 {
     (void)state;
     expect(cause_of(call_that_seems_to_start_inside_the_wait), "cpu", LOADER, "decompress");
+    expect(cause_of(call_that_seems_mostly_inside_the_wait), "cpu", LOADER, "decompress");
 }
 
 static void long_job_then_a_short_one(void)
@@ -233,6 +244,31 @@ static void a_loop_of_yields_is_a_wait_whoever_has_the_core(void **state)
     (void)state;
     expect(cause_of(yields_on_the_workers_core), "compile", WORKER, "load_material");
     expect(cause_of(yields_on_its_own_core), "compile", WORKER, "load_material");
+}
+
+static fw_stack in_library(fw_stack caller, const char *module)
+{
+    struct fw_capture *capture = scene_capture();
+    struct fw_stack_frame frame = {caller, .module = fw_intern_text(&capture->strings, module),
+                                   .origin = FW_CODE_SYSTEM};
+    return fw_stacks_add(&capture->stacks, frame);
+}
+
+/* The team's library spins first, and then calls the work. */
+static void parallel_work(void)
+{
+    fw_stack spin = in_library(scene_stack("main/multiply"), "libomp.so");
+    for (int ms = 0; ms < 30; ms++) {
+        scene_run(MAIN, ms, ms + 1, "main/multiply");
+        last_sample()->stack = ms ? in_library(spin, "libopenblas.so.0") : spin;
+    }
+    rest_of_frame();
+}
+
+static void work_that_a_spinning_library_calls_is_work(void **state)
+{
+    (void)state;
+    expect(cause_of(parallel_work), "cpu", MAIN, "multiply");
 }
 
 static void sleep_due_at(double due_ms)
@@ -677,6 +713,7 @@ int main(void)
         cmocka_unit_test(a_thread_that_does_what_it_always_does_is_not_linked_by_timing),
         cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
         cmocka_unit_test(a_loop_of_yields_is_a_wait_whoever_has_the_core),
+        cmocka_unit_test(work_that_a_spinning_library_calls_is_work),
         cmocka_unit_test(a_sleep_is_not_blamed_for_the_time_after_it_was_due),
         cmocka_unit_test(work_on_the_drivers_command_thread_is_not_the_gpus),
         cmocka_unit_test(the_long_pole_is_the_worker_and_not_the_thread_that_spins_for_it),

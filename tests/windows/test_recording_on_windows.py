@@ -144,6 +144,15 @@ def test_a_late_library_a_fiber_and_a_file_have_the_games_lines(recorder, conduc
     assert "save_game" in {event["function"] for event in events(recorder, "^WriteFile$")}
 
 
+def test_a_pipe_a_look_up_and_a_child_get_their_functions(recorder, conduct):
+    with needs_the_cores():
+        recorder.on_windows(conduct, "system")
+        said = {cause["function"]: cause for cause in recorder.causes().values()}
+        assert said["answer_late"]["kind"] == "sleep"
+        assert said["find_mods"]["kind"] == "io"
+        assert "WaitForSingleObject" in said["run_tool"]["evidence"]
+
+
 def test_a_killed_game_keeps_every_frame(recorder, conduct):
     recorder.on_windows(conduct, "killed", status=9)
     assert frame_count(recorder) == FRAMES - 1

@@ -17,6 +17,7 @@ static struct note {
     _Atomic uint64_t last_wake;
     _Atomic uintptr_t object;
     _Atomic uint32_t waiters;
+    _Atomic uint32_t awaited; /* The low bits of the first waiter's object. */
 } notes[1 << NOTE_BITS];
 
 static struct note *note_of(uintptr_t object)
@@ -35,15 +36,23 @@ void fw_wake(uintptr_t object)
         fw_note_wake(object);
 }
 
+/* Objects share notes, and a waiter looks only once it is back on a core. */
+static bool is_unread(const struct note *note, uintptr_t noted)
+{
+    return atomic_load_explicit(&note->waiters, memory_order_relaxed) == 1 &&
+           atomic_load_explicit(&note->awaited, memory_order_relaxed) == (uint32_t)noted &&
+           atomic_load_explicit(&note->first_wake, memory_order_relaxed);
+}
+
 void fw_note_wake(uintptr_t object)
 {
     struct note *note = note_of(object);
     struct fw_thread_state *state = fw_thread_current();
-    if (!state)
+    uintptr_t noted = atomic_load_explicit(&note->object, memory_order_relaxed);
+    if (!state || (noted != object && is_unread(note, noted)))
         return;
     uint64_t wake = fw_wake_stamp(state, fw_probe_now_ns());
-    if (atomic_load_explicit(&note->object, memory_order_relaxed) != object ||
-        !atomic_load_explicit(&note->first_wake, memory_order_relaxed))
+    if (noted != object || !atomic_load_explicit(&note->first_wake, memory_order_relaxed))
         atomic_store_explicit(&note->first_wake, wake, memory_order_relaxed);
     atomic_store_explicit(&note->object, object, memory_order_relaxed);
     atomic_store_explicit(&note->last_wake, wake, memory_order_release);
@@ -64,8 +73,10 @@ void fw_wait_begin(struct fw_libc_wait *wait, enum fw_libc_index index, uintptr_
         return;
     wait->alone = atomic_fetch_add_explicit(&note->waiters, 1, memory_order_relaxed) == 0;
     wait->call.open->waiters = &note->waiters;
-    if (wait->alone)
-        atomic_store_explicit(&note->first_wake, 0, memory_order_relaxed);
+    if (!wait->alone)
+        return;
+    atomic_store_explicit(&note->first_wake, 0, memory_order_relaxed);
+    atomic_store_explicit(&note->awaited, (uint32_t)object, memory_order_relaxed);
 }
 
 void fw_link_to_stamp(struct fw_libc_call *call, uint64_t stamp)

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -141,6 +142,21 @@ static void await_futex(void)
         syscall(SYS_futex, &finished, FUTEX_WAIT_PRIVATE, 0, NULL);
 }
 
+static void wake_many_more(void)
+{
+    static int words[16384];
+    wake_late();
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        syscall(SYS_futex, &words[i], FUTEX_WAKE_PRIVATE, 1);
+}
+
+/* It shares its waker's core, and gets it only when that has nothing left to do. */
+static void await_futex_meekly(void)
+{
+    REQUIRE(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}) == 0);
+    await_futex();
+}
+
 static void write_late(void)
 {
     hold_up();
@@ -200,6 +216,16 @@ static void waits(void)
     wait_in("pthread_join", hold_up, NULL);
     wait_in("read_line", write_late, read_line);
     end_frames(FRAMES_BETWEEN);
+}
+
+static void many_wakes(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    wait_in("futex", wake_many_more, await_futex_meekly);
+    end_frames(1);
 }
 
 static inline __attribute__((always_inline)) void inlined_work(void)
@@ -304,7 +330,10 @@ static void tail_call(void)
 int main(int argc, char **argv)
 {
     (void)argc;
-    static const struct named_case cases[] = {
-        {"waits", waits}, {"work", work}, {"reload", reload}, {"tail_call", tail_call}};
+    static const struct named_case cases[] = {{"waits", waits},
+                                              {"work", work},
+                                              {"reload", reload},
+                                              {"tail_call", tail_call},
+                                              {"many_wakes", many_wakes}};
     return run_case(cases, sizeof cases / sizeof *cases, argv);
 }

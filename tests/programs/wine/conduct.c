@@ -172,6 +172,52 @@ static void use_libraries(char *path)
     draw(FRAMES);
 }
 
+static DWORD WINAPI answer_late(void *pipe)
+{
+    Sleep(100);
+    sum++;
+    return WriteFile(pipe, "x", 1, &(DWORD){0}, NULL) + sum;
+}
+
+OWN void read_answer(void)
+{
+    HANDLE from, to;
+    CreatePipe(&from, &to, NULL, 0);
+    CreateThread(NULL, 0, answer_late, to, 0, NULL);
+    ReadFile(from, &(char){0}, 1, &(DWORD){0}, NULL);
+    sum++;
+}
+
+OWN void run_tool(void)
+{
+    PROCESS_INFORMATION child;
+    if (!CreateProcessA(NULL, (char[]){"cmd /c exit"}, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL,
+                        NULL, &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &child))
+        exit(1);
+    draw(FRAMES);
+    WaitForSingleObject(child.hProcess, 100);
+    ResumeThread(child.hThread);
+}
+
+OWN void find_mods(void)
+{
+    for (DWORD start = GetTickCount(); GetTickCount() - start < 150;)
+        for (int i = 0; i < 50; i++)
+            sum += GetFileAttributesA("mods\\missing.pak");
+}
+
+/* Three slow frames, each `FRAMES` after the last. */
+static void ask_the_system(char *unused)
+{
+    (void)unused;
+    draw(FRAMES);
+    read_answer();
+    draw(FRAMES);
+    find_mods();
+    run_tool();
+    draw(FRAMES);
+}
+
 #define SHOW(call)                                                       \
     do {                                                                 \
         SetLastError(1234);                                              \
@@ -224,11 +270,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(char *argument);
-    } modes[] = {{"launch", launch},           {"probed", say_whether_probed},
-                 {"killed", be_killed},        {"crash", crash},
-                 {"outlive", kill_recorder},   {"freeze", freeze},
-                 {"key", press_key},           {"secret", tell_secret},
-                 {"libraries", use_libraries}, {"results", show_results}};
+    } modes[] = {
+        {"launch", launch},        {"probed", say_whether_probed}, {"killed", be_killed},
+        {"crash", crash},          {"outlive", kill_recorder},     {"freeze", freeze},
+        {"key", press_key},        {"secret", tell_secret},        {"libraries", use_libraries},
+        {"results", show_results}, {"system", ask_the_system}};
     for (size_t i = 0; argc > 1 && i < ARRAYSIZE(modes); i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {
             modes[i].run(argv[2]);
