@@ -54,7 +54,7 @@ static int work_then_waits(const void *left, const void *right)
 
 static int busiest_first(const void *left, const void *right)
 {
-    const struct fw_thread_load *a = left, *b = right;
+    const struct fw_busy_thread *a = left, *b = right;
     return FW_COMPARE(b->busy_ms, a->busy_ms);
 }
 
@@ -123,7 +123,7 @@ struct fw_frame_detail fw_frame_usage(const struct fw_analysis *analysis, size_t
         add_kinds(kind_ms, track, track->thread == presenter);
         double ms = busy_ms(&window, track);
         if (ms > 0 || track->thread == presenter)
-            FW_PUSH(detail.threads, (struct fw_thread_load){track->thread, ms});
+            FW_PUSH(detail.threads, (struct fw_busy_thread){track->thread, ms});
     }
     /* Of all calls, a frame log times only this one. */
     if (!(capture->detail & FW_HAS_SPANS))

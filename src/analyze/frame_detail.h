@@ -11,7 +11,7 @@ struct fw_kind_time {
     bool waits;
 };
 
-struct fw_thread_load {
+struct fw_busy_thread {
     uint32_t thread;
     double busy_ms; /* Working, not waiting. */
 };
@@ -24,7 +24,7 @@ struct fw_frame_detail {
     struct fw_cause cause;
     /* Work on all the program's threads, then the presenting thread's waits; each longest first. */
     FW_ARRAY(struct fw_kind_time) by_kind;
-    FW_ARRAY(struct fw_thread_load) threads; /* Busiest first: the first is the long pole. */
+    FW_ARRAY(struct fw_busy_thread) threads; /* Busiest first: the first is the long pole. */
     struct fw_events events;                 /* The long pole's, longest first. */
 };
 

@@ -189,6 +189,13 @@ static inline bool fw_gpu_span_fit(struct fw_gpu_span_record *part,
     part->end_ns = part->end_ns < whole->end_ns ? part->end_ns : whole->end_ns;
     return part->start_ns < part->end_ns;
 }
+/* Where the GPU's clock cannot be read: work starts after its submit, and has ended by now. */
+static inline int64_t fw_gpu_start_within(int64_t start_ns, int64_t end_ns, int64_t submit_ns)
+{
+    int64_t early_ns = end_ns - fw_probe_now_ns();
+    start_ns -= early_ns > 0 ? early_ns : 0;
+    return start_ns > submit_ns ? start_ns : submit_ns;
+}
 /* Whether this thread's ring is half full, so that results which can wait should. */
 bool fw_probe_backlogged(void);
 /* The display's, where the program has asked the API for it. */

@@ -42,11 +42,11 @@ static void add(struct collection *collection, struct fw_item item)
         return;
     }
     struct fw_arena *arena = collection->arena;
-    item.name = fw_keep_text(arena, item.name);
-    item.site.function = fw_keep_text(arena, item.site.function);
-    item.site.location = fw_keep_text(arena, item.site.location);
-    item.detail = fw_keep_text(arena, item.detail);
-    item.fix = fw_keep_text(arena, item.fix);
+    item.name = fw_arena_keep(arena, item.name);
+    item.site.function = fw_arena_keep(arena, item.site.function);
+    item.site.location = fw_arena_keep(arena, item.site.location);
+    item.detail = fw_arena_keep(arena, item.detail);
+    item.fix = fw_arena_keep(arena, item.fix);
     FW_PUSH(collection->items, item);
     *place = (int64_t)collection->items.count;
 }

@@ -1,14 +1,7 @@
 #include "analyze/compare/run.h"
 
-#include <string.h>
-
 #include "analyze/frames/scan.h"
 #include "support/base/stats.h"
-
-const char *fw_keep_text(struct fw_arena *arena, const char *text)
-{
-    return text ? fw_arena_text(arena, text, strlen(text)) : NULL;
-}
 
 static void sketch_frames(const struct fw_frames *frames, struct fw_run *run)
 {
@@ -54,7 +47,7 @@ struct fw_run fw_summarise_run(const struct fw_judged *judged, struct fw_arena *
     struct fw_run run = {
         .queued_share = queued_share(&sparing),
         .format = capture->format,
-        .process = fw_keep_text(arena, fw_capture_text(capture, capture->process)),
+        .process = fw_arena_keep(arena, fw_capture_text(capture, capture->process)),
         .sampled = capture->frame_basis == FW_FRAMES_BY_SAMPLE,
         .coarse_timestamps = capture->coarse_timestamps,
         .has_generated_frames = capture->generated_frames > 0,
@@ -66,9 +59,9 @@ struct fw_run fw_summarise_run(const struct fw_judged *judged, struct fw_arena *
     };
     run.slow_start_s = judged->slow_start_s;
     if (capture->frame_basis == FW_FRAMES_BY_ZONE)
-        run.frame_zone = fw_keep_text(arena, fw_capture_text(capture, capture->frame_name));
+        run.frame_zone = fw_arena_keep(arena, fw_capture_text(capture, capture->frame_name));
     for (int fact = 0; fact < FW_FACT_COUNT; fact++)
-        run.facts[fact] = fw_keep_text(arena, fw_capture_fact(capture, (enum fw_fact)fact));
+        run.facts[fact] = fw_arena_keep(arena, fw_capture_fact(capture, (enum fw_fact)fact));
     if (capture->frames.count)
         sketch_frames(&capture->frames, &run);
     fw_estimate_measures(judged, &run);

@@ -125,9 +125,6 @@ static inline bool fw_cause_is_chance(const struct fw_cause *cause)
            (cause->kind == FW_CAUSE_PREEMPTED && cause->crowd != FW_CROWD_OWN_THREADS);
 }
 
-/* Accepts NULL. */
-const char *fw_keep_text(struct fw_arena *arena, const char *text);
-
 /* Parts of fw_summarise_run. */
 void fw_estimate_measures(const struct fw_judged *judged, struct fw_run *run);
 void fw_collect_items(const struct fw_analysis *analysis, const struct fw_explanation *explanation,

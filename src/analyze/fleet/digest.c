@@ -45,7 +45,7 @@ static void keep_labels(struct fw_digest *digest, const struct fw_capture *captu
         if (sign)
             labels[digest->label_count++] =
                 (struct fw_label){fw_arena_text(&digest->arena, text, (size_t)(sign - text)),
-                                  fw_keep_text(&digest->arena, sign + 1)};
+                                  fw_arena_keep(&digest->arena, sign + 1)};
     }
 }
 
@@ -56,10 +56,10 @@ static struct fw_loss loss_of(struct fw_arena *arena, const struct fw_capture *c
     return (struct fw_loss){
         .cause_id = fw_cause_identity(cause),
         .kind = cause->kind,
-        .name = fw_keep_text(arena, cause->name),
-        .fix = fw_keep_text(arena, cause->fix),
-        .site = {fw_keep_text(arena, cause->site.function),
-                 fw_keep_text(arena, cause->site.location), cause->site.language},
+        .name = fw_arena_keep(arena, cause->name),
+        .fix = fw_arena_keep(arena, cause->fix),
+        .site = {fw_arena_keep(arena, cause->site.function),
+                 fw_arena_keep(arena, cause->site.location), cause->site.language},
         .frame = fw_frame_row(capture, explained->slowdown.first).number,
         .frame_count = (int64_t)explained->slowdown.count,
         .lost_us = llround(fmin(1000 * fw_slowdown_lost_ms(&explained->slowdown), 1e15)),
@@ -78,11 +78,11 @@ struct fw_digest fw_digest_of(const struct fw_analysis *analysis,
                                .bound = fw_bound_name(explanation->bound.kind),
                                .play = explanation->play};
     struct fw_arena *arena = &digest.arena;
-    digest.path = fw_keep_text(arena, path);
-    digest.process = fw_keep_text(arena, fw_capture_text(capture, capture->process));
-    digest.api = fw_keep_text(arena, fw_capture_fact(capture, FW_FACT_API));
-    digest.gpu = fw_keep_text(arena, fw_capture_fact(capture, FW_FACT_GPU));
-    digest.driver = fw_keep_text(arena, fw_capture_fact(capture, FW_FACT_DRIVER));
+    digest.path = fw_arena_keep(arena, path);
+    digest.process = fw_arena_keep(arena, fw_capture_text(capture, capture->process));
+    digest.api = fw_arena_keep(arena, fw_capture_fact(capture, FW_FACT_API));
+    digest.gpu = fw_arena_keep(arena, fw_capture_fact(capture, FW_FACT_GPU));
+    digest.driver = fw_arena_keep(arena, fw_capture_fact(capture, FW_FACT_DRIVER));
     keep_labels(&digest, capture);
     digest.build = fw_digest_value(&digest, "build");
     if (digest.build)

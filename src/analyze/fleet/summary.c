@@ -7,12 +7,12 @@
 static void keep_worst(struct fw_arena *arena, struct fw_tally *tally,
                        const struct fw_digest *digest, struct fw_loss loss)
 {
-    loss.name = fw_keep_text(arena, loss.name);
-    loss.fix = fw_keep_text(arena, loss.fix);
-    loss.site.function = fw_keep_text(arena, loss.site.function);
-    loss.site.location = fw_keep_text(arena, loss.site.location);
+    loss.name = fw_arena_keep(arena, loss.name);
+    loss.fix = fw_arena_keep(arena, loss.fix);
+    loss.site.function = fw_arena_keep(arena, loss.site.function);
+    loss.site.location = fw_arena_keep(arena, loss.site.location);
     tally->worst = loss;
-    tally->worst_path = fw_keep_text(arena, digest->path);
+    tally->worst_path = fw_arena_keep(arena, digest->path);
 }
 
 static void add_loss(struct fw_arena *arena, struct fw_run_set *set, const struct fw_digest *digest,
@@ -28,8 +28,8 @@ static void add_loss(struct fw_arena *arena, struct fw_run_set *set, const struc
         keep_worst(arena, tally, digest, *loss);
     if (digest->build &&
         (!tally->first_order || strcmp(digest->build_order, tally->first_order) < 0)) {
-        tally->first_build = fw_keep_text(arena, digest->build);
-        tally->first_order = fw_keep_text(arena, digest->build_order);
+        tally->first_build = fw_arena_keep(arena, digest->build);
+        tally->first_order = fw_arena_keep(arena, digest->build_order);
     }
     tally->runs += tally->last_run != set->runs;
     tally->last_run = set->runs;
@@ -62,13 +62,13 @@ static struct fw_run_set *set_of(struct fw_summary *summary, const struct fw_dig
     int64_t *place =
         fw_map_slot(&summary->set_by_value, value ? fw_hash_bytes(value, strlen(value) + 1) : 0);
     if (!*place) {
-        FW_PUSH(summary->sets, (struct fw_run_set){fw_keep_text(&summary->arena, value)});
+        FW_PUSH(summary->sets, (struct fw_run_set){fw_arena_keep(&summary->arena, value)});
         *place = (int64_t)summary->sets.count;
     }
     struct fw_run_set *set = &summary->sets.items[*place - 1];
     if (value && value == digest->build &&
         (!set->order || strcmp(digest->build_order, set->order) < 0))
-        set->order = fw_keep_text(&summary->arena, digest->build_order);
+        set->order = fw_arena_keep(&summary->arena, digest->build_order);
     else if (value && !set->order)
         set->order = fw_sorting_text(&summary->arena, value);
     return set;

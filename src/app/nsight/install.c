@@ -42,7 +42,7 @@ void fw_ngfx_put_warnings(struct fw_json *json, const struct fw_ngfx_warning *wa
 
 const char *fw_ngfx_keep(struct fw_ngfx_install *install, char *text)
 {
-    const char *kept = text ? fw_arena_text(&install->arena, text, strlen(text)) : NULL;
+    const char *kept = fw_arena_keep(&install->arena, text);
     free(text);
     return kept;
 }

@@ -27,7 +27,7 @@ bool fw_open_run(struct fw_run_reader *reader, struct fw_query *query, const cha
     FW_EACH (warning, query->warnings)
         FW_PUSH(reader->warnings,
                 (struct fw_input_warning){warning->tag,
-                                          fw_keep_text(&reader->arena, warning->message)});
+                                          fw_arena_keep(&reader->arena, warning->message)});
     return fw_destination_check(&(struct fw_destination){reader->output, &path, 1}, err);
 }
 
@@ -36,9 +36,9 @@ bool fw_add_run(struct fw_run_reader *reader, const struct fw_query *query,
 {
     struct fw_run run = fw_summarise_run(judged, &reader->arena);
     run.bound_reason =
-        fw_keep_text(&reader->arena, fw_bound_reason(&judged->analysis, &judged->explanation));
+        fw_arena_keep(&reader->arena, fw_bound_reason(&judged->analysis, &judged->explanation));
     run.path = query->path;
-    run.typed = fw_keep_text(&reader->arena, query->typed);
+    run.typed = fw_arena_keep(&reader->arena, query->typed);
     FW_PUSH(*runs, run);
     return fw_query_check(query, err);
 }

@@ -49,7 +49,7 @@ static void add_unread(struct fw_summary *summary, const char *path, const struc
         while (length > 1 && err->message[length - 1] != '.')
             length--;
     FW_PUSH(summary->unread,
-            (struct fw_unread){fw_keep_text(&summary->arena, path),
+            (struct fw_unread){fw_arena_keep(&summary->arena, path),
                                fw_arena_text(&summary->arena, err->message,
                                              length > 1 ? length : strcspn(err->message, "\n"))});
 }
@@ -59,7 +59,7 @@ static void find_files(struct fw_summary *summary, const char *path, bool named,
 {
     if (!fw_is_folder(path)) {
         if (named || fw_is_file(path) || !fw_exists(path))
-            FW_PUSH(*paths, fw_keep_text(&summary->arena, path));
+            FW_PUSH(*paths, fw_arena_keep(&summary->arena, path));
         return;
     }
     struct fw_listing listing = {0};
@@ -101,7 +101,7 @@ static void read_one(const struct batch *batch, const char *path, struct reading
         if (query.warnings.count)
             reading->warning = (struct fw_input_warning){
                 query.warnings.items[0].tag,
-                fw_keep_text(&reading->digest.arena, query.warnings.items[0].message)};
+                fw_arena_keep(&reading->digest.arena, query.warnings.items[0].message)};
         fw_query_check(&query, &reading->err);
     }
     fw_query_close(&query, &reading->err);
@@ -122,7 +122,7 @@ static void work(void *item)
 static void warn(struct fw_summary *summary, enum fw_warning_tag tag, const char *message)
 {
     FW_PUSH(summary->warnings,
-            (struct fw_input_warning){tag, fw_keep_text(&summary->arena, message)});
+            (struct fw_input_warning){tag, fw_arena_keep(&summary->arena, message)});
 }
 
 static void read_all(const struct fw_request *request, const path_list *paths,

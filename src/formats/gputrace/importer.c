@@ -86,9 +86,8 @@ static void read_metrics(const struct fw_gt_metrics *metrics, struct fw_gpu_prof
                                       metrics->global.of[ranked[i]]});
     FW_EACH (metric, metrics->list)
         FW_PUSH(profile->metrics,
-                (struct fw_hardware_metric){
-                    fw_arena_text(&profile->arena, metric->name, strlen(metric->name)),
-                    metric->global.mean, metric->is_percent});
+                (struct fw_hardware_metric){fw_arena_keep(&profile->arena, metric->name),
+                                            metric->global.mean, metric->is_percent});
 }
 
 /* Where the settings are silent, the name of the tables' folder still tells the clock mode. */

@@ -2,11 +2,6 @@
 
 #include "formats/gputrace/selection.h"
 
-static const char *keep(struct fw_arena *arena, const char *text)
-{
-    return fw_arena_text(arena, text, strlen(text));
-}
-
 static void add_markers(const struct fw_gt_markers *markers, struct fw_arena *arena,
                         struct fw_gt_totals *totals)
 {
@@ -24,7 +19,7 @@ static void add_markers(const struct fw_gt_markers *markers, struct fw_arena *ar
         if (!marker->is_leaf || marker->is_repeat)
             continue;
         if (!names[marker->name])
-            names[marker->name] = keep(arena, fw_gt_marker_name(markers, row));
+            names[marker->name] = fw_arena_keep(arena, fw_gt_marker_name(markers, row));
         bool is_timed = marker->instances && !marker->is_suspect;
         leaves[totals->leaf_count++] = (struct fw_gt_leaf){
             marker->name, is_timed ? marker->total_ms / marker->instances : NAN};
@@ -46,7 +41,7 @@ const struct fw_gt_totals *fw_gt_totals_of(const struct fw_gt_bundle *bundle,
     };
     for (size_t i = 0; i < FW_GT_COUNTER_COUNT; i++)
         if (bundle->metrics.counters[i])
-            totals->metrics[i] = keep(arena, bundle->metrics.counters[i]->name);
+            totals->metrics[i] = fw_arena_keep(arena, bundle->metrics.counters[i]->name);
     add_markers(&bundle->markers, arena, totals);
     return totals;
 }

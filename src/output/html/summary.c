@@ -92,6 +92,7 @@ void fw_html_summary(FILE *out, const struct fw_summary *summary, size_t top)
         fw_html_paragraph(out, &arena, "warning", warning->message);
     for (size_t i = 0; i < fw_top(summary->unread.count, top); i++)
         fw_html_paragraph(out, &arena, "warning", summary->unread.items[i].message);
+    fw_html_omitted(out, fw_top(summary->unread.count, top), summary->unread.count);
     fputs("</section>\n", out);
     if (first) {
         fputs("<section class=\"card\">\n<h2>Time lost, by cause</h2>\n", out);

@@ -5,7 +5,7 @@
 #include "output/json/frames.h"
 
 static void write_load(struct fw_json *json, const char *key, const struct fw_capture *capture,
-                       const struct fw_thread_load *load)
+                       const struct fw_busy_thread *load)
 {
     fw_json_object(json, key);
     fw_json_thread(json, "thread", capture, load ? load->thread : FW_NO_THREAD);

@@ -62,7 +62,7 @@ static void print_threads(struct fw_page *page, const struct fw_analysis *analys
 {
     struct fw_buffer text = {0};
     for (size_t i = 0; i < detail->threads.count && i < shown_threads; i++) {
-        const struct fw_thread_load *load = &detail->threads.items[i];
+        const struct fw_busy_thread *load = &detail->threads.items[i];
         fw_buffer_printf(&text, i ? "%s%s %s ms" : "%s%s, busy %s ms",
                          i == 0   ? ""
                          : i == 1 ? "; then "

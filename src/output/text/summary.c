@@ -60,5 +60,6 @@ void fw_markdown_summary(FILE *out, const struct fw_summary *summary, size_t top
     for (size_t i = 0; i < fw_top(summary->unread.count, top); i++)
         fprintf(out, "%s- %s\n", i ? "" : "\n",
                 fw_markdown_text(&arena, summary->unread.items[i].message));
+    fw_markdown_omitted(out, fw_top(summary->unread.count, top), summary->unread.count);
     fw_arena_release(&arena);
 }

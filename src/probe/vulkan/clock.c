@@ -48,9 +48,5 @@ void fw_vk_bound_clock(struct fw_vk_queue *queue, uint64_t start_ticks, uint64_t
     /* A counter of 36 bits wraps within minutes, so the reference point moves along. */
     int64_t start_ns = clock->set ? fw_vk_time_of(queue, start_ticks) : submit_ns;
     *clock = (struct fw_vk_clock){.set = true, .ticks = start_ticks, .time_ns = start_ns};
-    int64_t early_ns = fw_vk_time_of(queue, end_ticks) - fw_probe_now_ns();
-    if (early_ns > 0)
-        clock->time_ns -= early_ns;
-    if (clock->time_ns < submit_ns)
-        clock->time_ns = submit_ns;
+    clock->time_ns = fw_gpu_start_within(start_ns, fw_vk_time_of(queue, end_ticks), submit_ns);
 }

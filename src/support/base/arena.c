@@ -52,6 +52,11 @@ char *fw_arena_text(struct fw_arena *arena, const char *text, size_t length)
     return length ? memcpy(copy, text, length) : copy;
 }
 
+const char *fw_arena_keep(struct fw_arena *arena, const char *text)
+{
+    return text ? fw_arena_text(arena, text, strlen(text)) : NULL;
+}
+
 char *fw_arena_vprintf(struct fw_arena *arena, const char *format, va_list args)
 {
     va_list again;

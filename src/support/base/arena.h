@@ -16,6 +16,7 @@ void *fw_arena_alloc(struct fw_arena *arena, size_t count, size_t size)
     __attribute__((returns_nonnull));
 void *fw_arena_copy(struct fw_arena *arena, const void *items, size_t count, size_t size);
 char *fw_arena_text(struct fw_arena *arena, const char *text, size_t length); /* Adds the NUL. */
+const char *fw_arena_keep(struct fw_arena *arena, const char *text);          /* Accepts NULL. */
 char *fw_arena_printf(struct fw_arena *arena, const char *format, ...) FW_PRINTF(2, 3);
 char *fw_arena_vprintf(struct fw_arena *arena, const char *format, va_list args) FW_PRINTF(2, 0);
 /* Leaves `other` empty. What it held lives as long as `arena`. */

@@ -236,14 +236,11 @@ static int64_t time_of(const struct timer *timer, uint64_t ticks)
            (int64_t)((double)(int64_t)(ticks - timer->ticks) * 1e9 / (double)timer->frequency);
 }
 
-/* Without calibration, work at least starts after its submit, and has ended by now. */
 static void bound_clock(struct timer *timer, const uint64_t ticks[2], int64_t submit_ns)
 {
     timer->ticks_ns = timer->ticks_ns ? time_of(timer, ticks[0]) : submit_ns;
     timer->ticks = ticks[0];
-    int64_t early_ns = time_of(timer, ticks[1]) - fw_probe_now_ns();
-    timer->ticks_ns -= early_ns > 0 ? early_ns : 0;
-    timer->ticks_ns = timer->ticks_ns > submit_ns ? timer->ticks_ns : submit_ns;
+    timer->ticks_ns = fw_gpu_start_within(timer->ticks_ns, time_of(timer, ticks[1]), submit_ns);
 }
 
 static void send_markers(const struct timer *timer, struct fetch *fetch,
