@@ -1,6 +1,7 @@
 """Each of the server's tools, on a small input and a large one, against the same command."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -34,7 +35,8 @@ def ask(requests: IO[bytes], answers: IO[bytes], method: str, params: dict[str, 
 
 
 def write_inputs(is_large: bool) -> None:
-    measure([PROGRAMS / "repeat_capture", CAPTURE, "run.fwy", str(HOUR_FRAMES if is_large else 600)])
+    frames = HOUR_FRAMES if is_large else 600
+    measure([PROGRAMS / "repeat_capture", CAPTURE, "run.fwy", str(frames)])
     measure([FRAMEWHY, "run", "--quiet", "-o", "frame.fwy", "--inspect", "2", "--",
              PROGRAMS / "scene_gl", "overdraw", "1", "6", *["5000"] * is_large])
     measure(python(WRITE_THREADS, ROOT / "tests", "threads", "30000" if is_large else "30"))
@@ -42,8 +44,6 @@ def write_inputs(is_large: bool) -> None:
 
 # The tool, its file, and its other arguments as the server and the command line take them.
 CALLS: list[tuple[str, str, dict[str, Any], list[str]]] = [
-    *((tool, "run.fwy", {}, [])
-      for tool in "explain frames events hot calls syncs passes".split()),
     ("frame", "run.fwy", {"frame": "100"}, ["100"]),
     ("check", "run.fwy", {"max-frame-ms": 9999}, ["--max-frame-ms", "9999"]),
     ("diff", "run.fwy", {"vs": ["run.fwy"]}, ["run.fwy"]),
@@ -51,11 +51,14 @@ CALLS: list[tuple[str, str, dict[str, Any], list[str]]] = [
     ("draws", "frame.fwy", {}, []),
     ("triage", "threads", {}, []),
 ]
+for plain in "explain frames events hot calls syncs passes".split():
+    CALLS.append((plain, "run.fwy", {}, []))
 
 
 def compare(targets: Targets, size: str) -> None:
     write_inputs(size == "large")
-    with subprocess.Popen([FRAMEWHY, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    pipe = subprocess.PIPE
+    with subprocess.Popen([FRAMEWHY, "mcp"], stdin=pipe, stdout=pipe) as server:
         assert server.stdin and server.stdout
         ask(server.stdin, server.stdout, "initialize",
             {"protocolVersion": "2025-11-25", "capabilities": {},
@@ -63,9 +66,10 @@ def compare(targets: Targets, size: str) -> None:
         for tool, file, arguments, flags in CALLS:
             files = [file] if tool in ("check", "diff", "summary", "triage") else file
             call = {"name": tool, "arguments": {"file": files, **arguments}}
-            served, direct = map(min, zip(*(
-                (ask(server.stdin, server.stdout, "tools/call", call),
-                 measure([FRAMEWHY, tool, file, *flags, "--json"]).seconds) for _ in range(ROUNDS))))
+            served = direct = math.inf
+            for _ in range(ROUNDS):
+                served = min(served, ask(server.stdin, server.stdout, "tools/call", call))
+                direct = min(direct, measure([FRAMEWHY, tool, file, *flags, "--json"]).seconds)
             targets.at_most(f"{tool}, {size}: server / command line",
                             served / max(direct, LEAST_SECONDS), 1.2,
                             f"{1000 * served:.0f} ms against {1000 * direct:.0f}; "

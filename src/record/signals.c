@@ -36,8 +36,8 @@ bool fw_signal_is_own_affair(int number)
 bool fw_signal_asks_to_end(int number)
 {
     struct sigaction inherited;
-    return number != SIGUSR2 && !fw_signal_is_own_affair(number) && sigaction(number, NULL, &inherited) == 0 &&
-           inherited.sa_handler != SIG_IGN;
+    return number != SIGUSR2 && !fw_signal_is_own_affair(number) &&
+           sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
 }
 
 static bool take_pending(int number)

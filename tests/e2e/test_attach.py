@@ -96,7 +96,7 @@ def test_a_childs_end_does_not_end_the_recording(framewhy):
         with subprocess.Popen([framewhy.path, "run", "--quiet", "-o", "out.fwy", "--pid",
                                str(process.pid)], cwd=framewhy.cwd) as recorder:
             try:
-                wait_until(lambda: recorder.poll() is not None or (framewhy.cwd / "out.fwy").exists())
+                wait_until(lambda: recorder.poll() or (framewhy.cwd / "out.fwy").exists())
                 if recorder.poll():
                     pytest.skip("this machine does not let a process be watched")
                 recorder.send_signal(signal.SIGCHLD)

@@ -34,7 +34,8 @@ def conduct(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def passes(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("passes") / "passes.exe", (PROGRAMS / "passes").glob("*.c"))
+    return build(tmp_path_factory.mktemp("passes") / "passes.exe",
+                 (PROGRAMS / "passes").glob("*.c"))
 
 
 def on_z(path):

@@ -30,7 +30,8 @@ void fw_window_load(struct fw_window *window, struct fw_frame_range frames, int6
 {
     const struct fw_frames *all = &window->signs.analysis->capture->frames;
     /* What is cut off by the window's end would seem to end together. */
-    size_t end = frames.first + frames.count < all->count ? frames.first + frames.count + 1 : all->count;
+    size_t end =
+        frames.first + frames.count < all->count ? frames.first + frames.count + 1 : all->count;
     size_t first = frames.first > FW_REACH_FRAMES ? frames.first - FW_REACH_FRAMES : 0;
     fw_window_frame(window, (struct fw_frame_range){first, end - first});
     int64_t from_ns = fw_add_ns(all->start_ns[first], first ? 0 : -2 * window->period_ns);

@@ -81,3 +81,8 @@ void fw_gl_deleting_buffers(struct fw_gl_call *call, GLsizei count, uintptr_t bu
         *object = (struct fw_gl_object){.key = object->key};
     }
 }
+
+void fw_gl_about_bound_buffer(struct fw_gl_call *call, GLenum target)
+{
+    fw_gl_about(call, GL_BUFFER, *fw_gl_bound_buffer(call->context, target));
+}

@@ -78,6 +78,8 @@ FW_GL_INLINE GLuint *fw_gl_bound_buffer(struct fw_gl_context *context, GLenum ta
     return &context->bound.buffers[(target * 0xBE6521CDU) >> 27];
 }
 
+void fw_gl_about_bound_buffer(struct fw_gl_call *call, GLenum target);
+
 FW_GL_INLINE void fw_gl_note_vertex_source(const struct fw_gl_call *call, GLuint buffer)
 {
     struct fw_gl_context *context = call->context;

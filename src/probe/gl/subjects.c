@@ -1,6 +1,5 @@
 #include "probe/gl/subjects.h"
 
-#include "probe/gl/bindings.h"
 #include "probe/gl/hooks.h"
 #include "probe/subjects.h"
 
@@ -16,11 +15,6 @@ static uint64_t object_of(const struct fw_gl_call *call, GLenum type, GLuint nam
 void fw_gl_about(struct fw_gl_call *call, GLenum type, GLuint name)
 {
     call->about = name ? object_of(call, type, name) : 0;
-}
-
-void fw_gl_about_bound_buffer(struct fw_gl_call *call, GLenum target)
-{
-    fw_gl_about(call, GL_BUFFER, *fw_gl_bound_buffer(call->context, target));
 }
 
 void fw_gl_about_bound_texture(struct fw_gl_call *call, GLenum target)

@@ -8,7 +8,6 @@
 
 /* `type` is as glObjectLabel takes it. */
 void fw_gl_about(struct fw_gl_call *call, GLenum type, GLuint name);
-void fw_gl_about_bound_buffer(struct fw_gl_call *call, GLenum target);
 void fw_gl_about_bound_texture(struct fw_gl_call *call, GLenum target);
 void fw_gl_made_mipmaps(struct fw_gl_call *call, GLuint texture);
 void fw_gl_made_bound_mipmaps(struct fw_gl_call *call, GLenum target);

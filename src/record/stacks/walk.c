@@ -241,7 +241,8 @@ static void walk_part(struct fw_walk *walk, const struct fw_stack_part *part)
     if (result == FW_STEP_LOST && lacks_fp && !registers.fp)
         result = guess_frame_pointer(walk, &registers, memory);
     FW_EACH (frame, walk->frames) {
-        if (!frame->place.module && !frame->code && !is_in_code_heap(walk, frame->pc) && !walk->unknown_pc)
+        if (!frame->place.module && !frame->code && !is_in_code_heap(walk, frame->pc) &&
+            !walk->unknown_pc)
             walk->unknown_pc = frame->pc;
     }
     if (result == FW_STEP_AT_END)
