@@ -10,6 +10,7 @@ import pytest
 
 import scenarios
 import schemas
+from noise import adopt_orphans
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMEWHY_BUILD", ROOT / "build"))
@@ -131,6 +132,7 @@ def wine(display):
            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=d", "LC_ALL": "C.UTF-8",
            "WINEPATH": str(WINDOWS / "bin")}
     (WINDOWS / "wine").mkdir(exist_ok=True)
+    adopt_orphans()
     quietly = {"env": {**os.environ, **env}, "stdout": subprocess.DEVNULL,
                "stderr": subprocess.DEVNULL, "timeout": 300}
     subprocess.run(["wineserver", "--persistent"], **quietly)

@@ -1,5 +1,6 @@
 """Measures, apart from framewhy, whether other programs disturbed a run."""
 
+import ctypes
 import os
 import time
 from contextlib import contextmanager
@@ -25,6 +26,12 @@ def own_s():
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         ticks += sum(map(int, fields[11:15]))
     return sum(os.times()[:4]) + ticks / os.sysconf("SC_CLK_TCK")
+
+
+def adopt_orphans():
+    """Wine detaches the processes that it starts, which would then count as other programs."""
+    set_child_subreaper = 36
+    assert ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0) == 0
 
 
 class Noise:

@@ -219,6 +219,27 @@ static void a_sample_inside_a_brief_call_stands_for_all_the_others(void **state)
     assert_string_equal(cause->name, "write");
 }
 
+/* The loader has no clock, and only the calls in which its sampler held it have spans. */
+static void calls_that_the_sampler_lengthened(void)
+{
+    struct fw_timeline *timeline = &scene_capture()->timeline;
+    size_t slices = timeline->slices.count;
+    for (int ms = 7; ms <= 39; ms += 4) {
+        scene_run(LOADER, ms - 1, ms, "loader/load_material");
+        scene_call(LOADER, ms - 0.4, ms - 0.05, "glCompileShader", "loader/load_material");
+        last_sample()->call = scene_last_span()->name;
+        last_sample()->weight_ns = 4 * FW_NS_PER_MS;
+    }
+    timeline->slices.count = slices;
+    long_wait(LOADER);
+}
+
+static void a_sample_that_made_its_call_slow_stands_for_the_brief_ones(void **state)
+{
+    (void)state;
+    expect(cause_of(calls_that_the_sampler_lengthened), "compile", LOADER, "load_material");
+}
+
 static void yields_on_the_workers_core(void)
 {
     worker_compiles();
@@ -712,6 +733,7 @@ int main(void)
         cmocka_unit_test(an_oscillation_says_what_makes_its_long_frames_long),
         cmocka_unit_test(a_thread_that_does_what_it_always_does_is_not_linked_by_timing),
         cmocka_unit_test(a_sample_inside_a_brief_call_stands_for_all_the_others),
+        cmocka_unit_test(a_sample_that_made_its_call_slow_stands_for_the_brief_ones),
         cmocka_unit_test(a_loop_of_yields_is_a_wait_whoever_has_the_core),
         cmocka_unit_test(work_that_a_spinning_library_calls_is_work),
         cmocka_unit_test(a_sleep_is_not_blamed_for_the_time_after_it_was_due),

@@ -72,6 +72,19 @@ static struct fw_span *take_turns(const char *submit, const char *wait, double c
     return loop_call(&loop, wait, cpu_ms, cpu_ms + gpu_ms, NULL);
 }
 
+static void the_one_launch_that_was_slow_is_not_what_later_waits_are_for(void **state)
+{
+    (void)state;
+    loop_call(&loop, "cudaLaunchKernel", 7.9, 8, NULL);
+    for (int i = 0; i < frames; i++) {
+        double gpu_ms = i == 40 ? 60 : 12;
+        loop_gpu(&loop, 8, 8, 8 + gpu_ms);
+        loop_call(&loop, "cudaStreamSynchronize", 8, 8 + gpu_ms, NULL);
+        loop_end_frame(&loop, 8 + gpu_ms);
+    }
+    assert_int_equal(only_wait()->verdict, FW_SYNC_HARMFUL);
+}
+
 static void a_readback_says_what_it_waits_for_and_what_it_costs(void **state)
 {
     (void)state;
@@ -461,6 +474,7 @@ static void one_long_wait_among_many_frames_is_not_the_bound(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(the_one_launch_that_was_slow_is_not_what_later_waits_are_for),
         TEST(a_readback_says_what_it_waits_for_and_what_it_costs),
         TEST(without_the_wait_a_frame_takes_the_longer_of_its_two_halves),
         TEST(waiting_for_the_fence_of_two_frames_ago_is_healthy),

@@ -53,6 +53,15 @@ static const struct fw_span *last_call(struct fw_window *window, uint32_t thread
     return NULL;
 }
 
+static int frames_between(const struct fw_frames *frames, int64_t issued_ns, int64_t waited_ns)
+{
+    size_t issued = issued_ns == FW_UNKNOWN_NS ? FW_NO_FRAME : fw_frames_at(frames, issued_ns);
+    size_t waited = fw_frames_at(frames, waited_ns);
+    if (issued == FW_NO_FRAME || waited == FW_NO_FRAME || issued > waited)
+        return -1;
+    return (int)fw_min_i64((int64_t)(waited - issued), most_frames_ago);
+}
+
 static const struct fw_span *infer_awaited(struct fw_window *window, const struct fw_wait *wait)
 {
     unsigned signs = fw_name_signs(&window->signs, wait->name);
@@ -65,21 +74,16 @@ static const struct fw_span *infer_awaited(struct fw_window *window, const struc
     if (!call && signs & FW_SIGN_AWAITS_ALL)
         call = last_call(window, FW_NO_THREAD, wait->start_ns, false);
     const struct fw_track *queue = wait->edge.track;
-    if (call || !queue || queue->thread != FW_NO_THREAD)
+    if ((call && !hands_over(call)) || !queue || queue->thread != FW_NO_THREAD)
         return call;
     /* A fence may stand behind any earlier work: take what the GPU finished as the wait ended. */
     const struct fw_job *job = &queue->jobs.items[FW_SEEK(queue->jobs, wait->edge.at_ns - 1)];
-    return last_call(window, FW_NO_THREAD, fw_min_i64(job->submission->submit_ns, wait->start_ns),
-                     false);
-}
-
-static int frames_between(const struct fw_frames *frames, int64_t issued_ns, int64_t waited_ns)
-{
-    size_t issued = issued_ns == FW_UNKNOWN_NS ? FW_NO_FRAME : fw_frames_at(frames, issued_ns);
-    size_t waited = fw_frames_at(frames, waited_ns);
-    if (issued == FW_NO_FRAME || waited == FW_NO_FRAME || issued > waited)
-        return -1;
-    return (int)fw_min_i64((int64_t)(waited - issued), most_frames_ago);
+    int64_t handed_ns = fw_min_i64(job->submission->submit_ns, wait->start_ns);
+    call = call ? call : last_call(window, FW_NO_THREAD, handed_ns, false);
+    /* Where only slow calls are kept, the last one may be long before the work. */
+    return call && frames_between(&window->tracks.capture->frames, call->end_ns, handed_ns) < 2
+               ? call
+               : NULL;
 }
 
 static void add_target(struct lister *lister, size_t index, const struct fw_wait *wait)

@@ -19,6 +19,8 @@ struct own_time {
     double run_ms, asleep_ms, unclocked_ms;
     double fault_ms, faults, disk_faults;
     FW_ARRAY(const struct fw_sample *) samples;
+    /* A sampler outside the process stops the thread, which can make a brief call a slow one. */
+    FW_ARRAY(const struct fw_sample *) in_short_calls;
 };
 
 struct adder {
@@ -169,10 +171,22 @@ static double weight_ms(const struct adder *adder, const struct fw_sample *sampl
                : ms;
 }
 
+/* Those in calls have been counted there, so they speak only for time that has too few. */
+static void borrow_samples(struct own_time *own)
+{
+    double ms = 0;
+    FW_EACH (sample, own->samples)
+        ms += fw_ms((*sample)->weight_ns);
+    FW_EACH (sample, own->in_short_calls)
+        if (1.25 * ms < own->unclocked_ms)
+            FW_PUSH(own->samples, *sample);
+}
+
 static void flush_own_time(struct adder *adder)
 {
     struct own_time *own = &adder->own;
     const struct fw_track *track = adder->step.track;
+    borrow_samples(own);
     double running_ms = 0, blocked_ms = 0;
     FW_EACH (sample, own->samples)
         *((*sample)->state == FW_SAMPLE_RUNNING ? &running_ms : &blocked_ms) +=
@@ -218,16 +232,28 @@ static void flush_own_time(struct adder *adder)
         rest.resource = FW_ON_UNKNOWN;
     }
     add(adder, rest);
-    *own = (struct own_time){.zone = own->zone,
-                             .samples = {own->samples.items, 0, own->samples.capacity}};
+    *own = (struct own_time){
+        .zone = own->zone,
+        .samples = {own->samples.items, 0, own->samples.capacity},
+        .in_short_calls = {own->in_short_calls.items, 0, own->in_short_calls.capacity}};
 }
 
-static void collect_samples(struct adder *adder, int64_t from_ns, int64_t to_ns)
+static void collect_samples(struct adder *adder, const struct fw_span *call, int64_t from_ns,
+                            int64_t to_ns)
 {
     const struct fw_track *track = adder->step.track;
+    bool is_own = !call || fw_is_brief(call);
+    if (!is_own && track->slices.count)
+        return;
     for (size_t i = fw_seek_sample(track, from_ns);
-         i < track->samples.count && track->samples.items[i]->time_ns <= to_ns; i++)
-        FW_PUSH(adder->own.samples, track->samples.items[i]);
+         i < track->samples.count && track->samples.items[i]->time_ns <= to_ns; i++) {
+        const struct fw_sample *sample = track->samples.items[i];
+        if (is_own)
+            FW_PUSH(adder->own.samples, sample);
+        else if (sample->state == FW_SAMPLE_RUNNING &&
+                 sample->weight_ns >= 4 * (call->end_ns - call->start_ns))
+            FW_PUSH(adder->own.in_short_calls, sample);
+    }
 }
 
 static void add_own_time(struct adder *adder, const struct fw_segment *segment, int64_t from_ns,
@@ -249,7 +275,7 @@ static void add_own_time(struct adder *adder, const struct fw_segment *segment, 
     own->faults += share * segment->faults;
     own->disk_faults += share * segment->disk_faults;
     adder->ready_ms += ready_ms;
-    collect_samples(adder, from_ns, to_ns);
+    collect_samples(adder, NULL, from_ns, to_ns);
 }
 
 /* Adds what the driver's threads did meanwhile, and returns the share that is left. */
@@ -337,8 +363,7 @@ static void add_call(struct adder *adder, const struct fw_segment *segment, int6
         adder->ready_ms += ready_ms;
     }
     piece.ms = ms - ready_ms;
-    if (fw_is_brief(segment->call))
-        collect_samples(adder, from_ns, to_ns);
+    collect_samples(adder, segment->call, from_ns, to_ns);
 
     /* Once the GPU is done, a call that has another purpose gets on with it. */
     if (piece.resource == FW_ON_GPU_WAIT && piece.work && adder->window->tracks.queues.count)
@@ -489,4 +514,5 @@ void fw_add_step(struct fw_window *window, struct fw_account *account, struct fw
     flush_own_time(&adder);
     add(&adder, piece_of(&adder, FW_ON_READY, adder.ready_ms, step.from_ns, step.to_ns));
     FW_RELEASE(adder.own.samples);
+    FW_RELEASE(adder.own.in_short_calls);
 }
