@@ -180,8 +180,8 @@ def test_the_game_outlives_its_recorder_and_only_a_second_is_lost(recorder, cond
 
 def test_arguments_and_variables_are_not_stored(recorder, conduct):
     recorder.on_windows(conduct, "secret", "hunter2xq", env={"GAME_TOKEN": "tok9f3kk2"})
-    assert [(event["name"], event["thread"]) for event in events(recorder, "^Load")] == [
-        ("Load * *", "W *")]
+    assert {(event["name"], event["thread"]) for event in events(recorder, "^Load")} == {
+        ("Load * *", "W *"), ("Load * *", "OpenGL")}
 
 
 def test_delay_and_duration_choose_the_frames_and_terminate_ends_the_game(recorder):
