@@ -5,14 +5,19 @@
 
 #define INDEX(name) FW_LIBC_INDEX_##name
 
-static uintptr_t use_name(struct fw_hooked *call)
+uintptr_t fw_forward_using(struct fw_hooked *call, uint8_t descriptor)
 {
     struct fw_libc_call timed;
     fw_libc_begin(&timed, call->function, call->caller);
-    timed.peer.descriptor = FW_FD_FILE;
+    timed.peer.descriptor = descriptor;
     uintptr_t result = fw_forward(call);
     fw_libc_end(&timed);
     return result;
+}
+
+static uintptr_t use_name(struct fw_hooked *call)
+{
+    return fw_forward_using(call, FW_FD_FILE);
 }
 
 static uintptr_t use_file(struct fw_hooked *call)

@@ -32,4 +32,8 @@ void fw_handle_is(HANDLE handle, enum fw_handle_role role, const struct fw_probe
 /* The object of the pipe's other end, or 0 for any other handle. */
 uintptr_t fw_reader_of(HANDLE handle);
 
+/* Times a call that always uses that kind of descriptor. */
+struct fw_hooked;
+uintptr_t fw_forward_using(struct fw_hooked *call, uint8_t descriptor);
+
 #endif

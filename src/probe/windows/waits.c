@@ -139,12 +139,7 @@ static uintptr_t wait_for_several_by_flags(struct fw_hooked *call)
 
 static uintptr_t wait_for_message(struct fw_hooked *call)
 {
-    struct fw_libc_call timed;
-    fw_libc_begin(&timed, call->function, call->caller);
-    timed.peer.descriptor = FW_FD_WINDOW_SYSTEM;
-    uintptr_t result = fw_forward(call);
-    fw_libc_end(&timed);
-    return result;
+    return fw_forward_using(call, FW_FD_WINDOW_SYSTEM);
 }
 
 /* For those that return FALSE when their time runs out. */
